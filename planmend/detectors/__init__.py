@@ -1,0 +1,1 @@
+"""Predicted against observed transitions, and the edits that reconcile them."""

@@ -1,0 +1,1 @@
+"""Simulators, sensors and pictures."""

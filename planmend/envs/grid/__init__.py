@@ -1,0 +1,1 @@
+"""Grid worlds: one compiled kernel that runs any world file."""

@@ -1,0 +1,1 @@
+"""Joins agents to worlds: trials, their metrics and their files."""

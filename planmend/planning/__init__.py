@@ -1,0 +1,1 @@
+"""The lifted model and state, their PDDL, and planning on it."""
