@@ -1,0 +1,22 @@
+"""What pictures and text both say about a scene."""
+
+import numpy as np
+
+from planmend.envs.grid.scene import Scene
+
+_ENDINGS = {"goal": "Goal reached", "death": "The agent died", "time": "Out of time"}
+
+
+def ending_caption(ending: str) -> str:
+    return _ENDINGS.get(ending, ending)
+
+
+def number(value: float) -> str:
+    # Adding zero turns -0.0 into 0.0.
+    return f"{value + 0.0:.6g}"
+
+
+def items_on_grid(scene: Scene) -> list[str]:
+    """In id order, without the empty cell's item."""
+    names = list(scene.looks)
+    return [names[item] for item in np.flatnonzero(np.bincount(scene.grid.ravel())) if item]
