@@ -1,0 +1,48 @@
+"""Finds world and novelty files: the built-in ones by name, any other by path."""
+
+from copy import deepcopy
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+from planmend.domains.source import Fault, Source, read_toml
+from planmend.errors import unknown
+
+Kind = Literal["world", "novelty"]
+
+_DATA = Path(__file__).parent / "data"
+_FOLDERS = {"world": _DATA / "worlds", "novelty": _DATA / "novelties"}
+
+
+@cache
+def _built_in(kind: Kind) -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_FOLDERS[kind].glob("*.toml"))}
+
+
+def built_in_names(kind: Kind) -> list[str]:
+    """Return the names on offer; files that start with `_` are parts of others."""
+    return [name for name in _built_in(kind) if not name.startswith("_")]
+
+
+def locate(kind: Kind, name: str | PathLike[str], folder: Path = Path()) -> Path:
+    """Find a file. A relative path starts from `folder`."""
+    if isinstance(name, str) and name in _built_in(kind):
+        return _built_in(kind)[name]
+    path = folder / Path(name).expanduser()
+    if isinstance(name, str) and not path.suffix and path.name == name and not path.is_file():
+        raise Fault(unknown(kind, name, built_in_names(kind)))
+    if not path.exists():
+        raise Fault(f"{path}: no such {kind} file")
+    return path
+
+
+def read(kind: Kind, path: Path) -> tuple[dict[str, Any], Source]:
+    if path.parent == _FOLDERS[kind]:
+        return deepcopy(_read_built_in(path)), Source(f"{kind} {path.stem.lstrip('_')}")
+    return read_toml(path, Source(str(path))), Source(str(path))
+
+
+@cache
+def _read_built_in(path: Path) -> dict[str, Any]:
+    return read_toml(path, Source(path.name))

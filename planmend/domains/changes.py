@@ -1,0 +1,101 @@
+"""Edits to an action's rules. Each works on every succeeding rule, so that novelties compose."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from planmend.domains.names import Names
+from planmend.domains.phrases import read_condition, read_effect, read_item
+from planmend.domains.rule_reading import completed, read_conditions, read_rule
+from planmend.domains.rules import AtLeast, Condition, Effect, Gain, Hand, Item, Rule, Variable
+from planmend.domains.schema import LARGEST_AMOUNT, ChangeTable
+from planmend.domains.source import Fault, Source
+
+
+class RuleChange:
+    def __init__(
+        self, table: ChangeTable, bonus: Mapping[str, int], names: Names, source: Source
+    ) -> None:
+        """`bonus` is the share of the goal's ingredients that was drawn for this change."""
+        self._table = table
+        self._source = source
+        self._given = read_rule(table, names, source)
+        self._splits_on = read_conditions(table.when, names, source.at("when"))
+        self._required = read_conditions(table.require, names, source.at("require"))
+        self._bonus = tuple(Gain(item, count) for item, count in bonus.items() if count)
+        with source.at("scale").blamed():
+            self._factors: dict[object, float] = {
+                None if word == "anything" else read_item(word, names): factor
+                for word, factor in table.scale.items()
+            }
+        self._dropped: dict[Condition | Effect, str] = {}
+        for index, phrase in enumerate(table.drop):
+            with source.at("drop", index).blamed():
+                self._dropped |= dict.fromkeys(_read_part(phrase, names), phrase)
+
+    def apply(self, rules: list[Rule]) -> list[Rule]:
+        present = {part for r in rules if r.succeeds for part in (*r.conditions, *r.effects)}
+        for part, phrase in self._dropped.items():
+            if part not in present:
+                raise self._source.at("drop").error(f"no rule of this action has {phrase!r}")
+        failure_cost = rules[-1].cost
+        return [
+            result
+            for rule in rules
+            for result in (self._expand(rule, failure_cost) if rule.succeeds else [rule])
+        ]
+
+    def _expand(self, rule: Rule, failure_cost: float) -> list[Rule]:
+        table = self._table
+        kept = [part for part in rule.conditions if part not in self._dropped]
+        conditions = tuple(dict.fromkeys((*kept, *self._splits_on)))
+        failure = Rule(conditions, (), failure_cost, succeeds=False, message=self._given.message)
+        changed = self._edited(failure if table.fails else replace(rule, conditions=conditions))
+        expanded = [changed]
+        if self._required:
+            expanded.append(failure)
+        if self._splits_on or table.chance < 1:
+            expanded.append(rule)
+        return expanded
+
+    def _edited(self, rule: Rule) -> Rule:
+        table, given = self._table, self._given
+        kept = (self._scaled(effect) for effect in rule.effects if effect not in self._dropped)
+        rule = replace(
+            rule,
+            conditions=(*rule.conditions, *self._required),
+            effects=(*kept, *given.effects, *self._bonus),
+            cost=rule.cost if table.cost is None else table.cost,
+            fatal=rule.fatal or given.fatal,
+            chance=rule.chance * given.chance,
+            label="-".join(filter(None, (rule.label, given.label))),
+        )
+        if given.reward is not None:
+            rule = replace(rule, reward=given.reward, reward_conditions=given.reward_conditions)
+        if table.message and not self._required:
+            rule = replace(rule, message=given.message)
+        return completed(rule, self._source)
+
+    def _scaled(self, effect: Effect) -> Effect:
+        if not isinstance(effect, Gain) or effect.amount < 0:
+            return effect
+        amount = effect.amount * self._factors.get(effect.counter, self._factors.get(None, 1))
+        if amount != int(amount) or amount > LARGEST_AMOUNT:
+            raise self._source.at("scale").error(
+                f"the yield of {effect.amount} {_shown(effect.counter)} would become {amount:g}, "
+                f"but it must be a whole number up to {LARGEST_AMOUNT}"
+            )
+        return replace(effect, amount=int(amount))
+
+
+def _shown(counter: Item | Variable) -> str:
+    return counter.name.lower() if isinstance(counter, Hand | Variable) else str(counter)
+
+
+def _read_part(phrase: str, names: Names) -> list[Condition | Effect]:
+    try:
+        effect = read_effect(phrase, names)
+    except Fault:
+        return [*read_condition(phrase, names)]
+    if isinstance(effect, Gain) and effect.amount < 0 and not isinstance(effect.counter, Variable):
+        return [effect, AtLeast(effect.counter, -effect.amount)]
+    return [effect]

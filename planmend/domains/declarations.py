@@ -1,0 +1,75 @@
+"""Gathers the items, groups, variables and rewards that a stack of layers declares."""
+
+from collections.abc import Sequence
+from itertools import chain, count
+
+from planmend.domains.looks import SHAPES, Look
+from planmend.domains.names import Names
+from planmend.domains.novelty_files import Layer
+from planmend.domains.source import Fault
+from planmend.domains.vocabulary import VOCABULARY_WORDS
+from planmend.errors import unknown
+
+_DEFAULT_REWARDS = {"step": -1.0, "progress": 10.0, "goal": 50.0}
+
+
+def declare(original: Sequence[Layer], novel: Sequence[Layer], empty: str) -> Names:
+    """A world's own items are numbered alphabetically; novel ones follow, so no id ever moves."""
+    own = {item for layer in original for item in layer.content.items} - {empty}
+    names = Names(items=[empty, *sorted(own)], rewards=dict(_DEFAULT_REWARDS))
+    for layer in (*original, *novel):
+        _declare_layer(layer, names)
+    names.rewards.setdefault("death", -names.rewards["goal"] / 2)
+    return names
+
+
+def _declare_layer(layer: Layer, names: Names) -> None:
+    content, source = layer.content, layer.source
+    for item in content.items:
+        with source.at("items", item).blamed():
+            names.claim(item, "an item")
+        if item not in names.items:
+            names.items.append(item)
+    for group, members in content.groups.items():
+        with source.at("groups", group).blamed():
+            names.claim(group, "a group")
+            added = [item for name in members for item in names.members(name)]
+        names.groups[group] = list(dict.fromkeys([*names.groups.get(group, []), *added]))
+    for item, table in content.items.items():
+        for group, model in table.like.items():
+            with source.at("items", item, "like").blamed():
+                if group not in names.groups:
+                    raise Fault(unknown("group", group, names.groups))
+                if names.item(model) in names.groups[group] and item not in names.groups[group]:
+                    names.groups[group].append(item)
+    for variable, start in content.variables.items():
+        with source.at("variables", variable).blamed():
+            names.claim(variable, "a variable")
+            if variable in VOCABULARY_WORDS:
+                raise Fault(f"{variable!r} has a meaning in the generated PDDL; choose another")
+        names.variables[variable] = start
+    names.rewards |= content.rewards
+
+
+def looks_of(layers: Sequence[Layer], items: Sequence[str]) -> dict[str, Look]:
+    """Merge what the layers say of each item. An item whose symbol is taken gets a free one."""
+    given: dict[str, dict[str, str]] = {item: {} for item in items}
+    for layer in layers:
+        for item, table in layer.content.items.items():
+            given[item] |= table.given()
+    given[items[0]].setdefault("symbol", ".")
+    owners = {given[i]["symbol"]: i for i in reversed(items) if "symbol" in given[i]}
+    symbols = {item: symbol for symbol, item in owners.items()}
+    for item in items:
+        if item not in symbols:
+            letters = filter(str.isalpha, chain(item, item.upper(), map(chr, count(ord("A")))))
+            symbols[item] = next(s for s in letters if s not in owners and s != "v")
+            owners[symbols[item]] = item
+    return {
+        item: Look(
+            symbols[item],
+            given[item].get("color"),
+            given[item].get("shape", item if item in SHAPES else None),
+        )
+        for item in items
+    }

@@ -1,0 +1,187 @@
+"""Loads a world: its file, the files that it extends, and the novelties laid over it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from planmend.domains import catalogue
+from planmend.domains.action_table import ActionTable
+from planmend.domains.declarations import declare, looks_of
+from planmend.domains.layouts import build_layout
+from planmend.domains.names import Names, check_name
+from planmend.domains.novelty_files import Layer, NoveltyLike, expand, read_request
+from planmend.domains.rules import ItemSet
+from planmend.domains.schema import WorldFile, validate
+from planmend.domains.source import Source
+from planmend.domains.world import Novelty, World
+from planmend.errors import InputError, whole_number
+
+DEFAULT_MAX_STEPS = 1000
+
+
+def load_world(
+    world: str | PathLike[str],
+    novelties: NoveltyLike | Iterable[NoveltyLike] | None = (),
+    *,
+    seed: int = 0,
+    size: int | Sequence[int] | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    inherited: World | None = None,
+) -> World:
+    """`seed` fixes what novelties draw once. `inherited` is the task before, in a chain."""
+    if not isinstance(world, str | PathLike):
+        raise InputError(f"world must be a name or a path, not {world!r}")
+    with Source("").blamed():
+        path = catalogue.locate("world", world)
+    layers = _world_layers(path, ())
+    name = _last(layers[-1:], "name", path.stem)
+    about = _last(layers[-1:], "about", "")
+    if overrides is not None:
+        layers.append(_argument_layer("overrides", overrides))
+    if size is not None:
+        sides = [whole_number("size", side, 1) for side in np.atleast_1d(np.array(size, object))]
+        table = {"layout": {"size": sides[0] if len(sides) == 1 else sides}}
+        layers.append(_argument_layer(f"size={size}", table))
+    applied, novel = _novelty_layers(novelties, name, layers)
+    if inherited is not None:
+        novel.insert(0, _inherited_layer(inherited, [*layers, *novel]))
+    if novel and inherited is None:
+        # A world's own faults must not be blamed on a novelty, nor hidden by one.
+        _assemble(name, about, layers, [], (), seed, check_goal=True)
+    return _assemble(name, about, layers, novel, applied, seed, check_goal=not novel)
+
+
+def _world_layers(path: Path, children: tuple[Path, ...]) -> list[Layer]:
+    data, source = catalogue.read("world", path)
+    file = validate(WorldFile, data, source)
+    if file.extends is None:
+        return [Layer(file, source)]
+    with source.at("extends").blamed():
+        parent = catalogue.locate("world", file.extends, path.parent)
+    children = (*children, path.resolve())
+    if parent.resolve() in children:
+        raise source.at("extends").error(f"{file.extends} leads back to this file")
+    return [*_world_layers(parent, children), Layer(file, source)]
+
+
+def _argument_layer(argument: str, data: Mapping[str, Any]) -> Layer:
+    source = Source(argument)
+    file = validate(WorldFile, data, source)
+    if file.extends:
+        raise source.at("extends").error("only a file can extend another")
+    return Layer(file, source)
+
+
+def _inherited_layer(earlier: World, layers: Sequence[Layer]) -> Layer:
+    """Declare the earlier task's other items, so that its grid and inventory carry over whole."""
+    known = {earlier.empty, *(item for layer in layers for item in layer.content.items)}
+    items = {
+        item: {key: value for key, value in vars(look).items() if value}
+        for item, look in earlier.looks.items()
+        if item not in known
+    }
+    return _argument_layer("chain", {"items": items})
+
+
+def as_list(novelties: NoveltyLike | Iterable[NoveltyLike] | None) -> list[NoveltyLike]:
+    if isinstance(novelties, str | PathLike | Mapping):
+        return [novelties]
+    if novelties is not None and not isinstance(novelties, Iterable):
+        raise InputError(f"novelties must be a list of names, paths or dicts, not {novelties!r}")
+    return list(novelties or ())
+
+
+def _novelty_layers(
+    novelties: NoveltyLike | Iterable[NoveltyLike] | None, world_name: str, world: Sequence[Layer]
+) -> tuple[tuple[Novelty, ...], list[Layer]]:
+    applied: list[Novelty] = []
+    layers: list[Layer] = []
+    for request in map(read_request, as_list(novelties)):
+        items = [item for layer in (*world, *layers) for item in layer.content.items]
+        with Source("").blamed():
+            novelty, added = expand(request, world_name, items)
+        applied.append(novelty)
+        layers += added
+    return tuple(applied), layers
+
+
+def _last(layers: Sequence[Layer], key: str, default: Any) -> Any:
+    values = (getattr(layer.content, key, None) for layer in reversed(layers))
+    return next((value for value in values if value is not None), default)
+
+
+def _assemble(
+    name: str,
+    about: str,
+    original: list[Layer],
+    novel: list[Layer],
+    novelties: tuple[Novelty, ...],
+    seed: int,
+    check_goal: bool,
+) -> World:
+    layers = [*original, *novel]
+    empty = _last(original, "empty", "air")
+    with original[-1].source.at("empty").blamed():
+        check_name(empty, "an item")
+    names = declare(original, novel, empty)
+    looks = looks_of(layers, names.items)
+    layout = build_layout(layers, names, looks)
+    rng = np.random.default_rng(whole_number("seed", seed, 0))
+    table = ActionTable(names, layout, _last(original, "select_cost", 1.0), rng)
+    for layer in original:
+        table.define(layer)
+        table.sort()
+        table.change(layer)
+        table.shuffle(layer)
+    original_actions = len(table.rules)
+    _check_playable(table, original, check_goal)
+    for layer in novel:
+        table.define(layer)
+        table.change(layer)
+        table.shuffle(layer)
+    return World(
+        name=name,
+        about=about,
+        looks=looks,
+        variables=names.variables,
+        actions={action: tuple(rules) for action, rules in table.rules.items()},
+        remap=table.remap,
+        after_rules=tuple(table.after_rules),
+        goal=table.goal,
+        step_reward=names.rewards["step"],
+        goal_reward=names.rewards["goal"],
+        sparse_rewards=_last(original, "reward_mode", "dense") == "sparse",
+        max_steps=_last(original, "max_steps", DEFAULT_MAX_STEPS),
+        layout=layout,
+        lidar_blind_to=_lidar_items(layers, "blind_to", names),
+        lidar_uncounted=_lidar_items(layers, "uncounted", names),
+        novelties=novelties,
+        original_items=len({empty, *(item for layer in original for item in layer.content.items)}),
+        original_actions=original_actions,
+    )
+
+
+def _check_playable(table: ActionTable, layers: Sequence[Layer], check_goal: bool) -> None:
+    with_goal = [layer for layer in layers if layer.content.goal]
+    if not with_goal:
+        raise layers[-1].source.at("goal").error('this key is missing; write goal = "has ITEM"')
+    if not table.rules:
+        raise layers[-1].source.at("actions").error("a world needs at least one action")
+    if check_goal and not (reach := table.reach()).allows(table.goal):
+        source = with_goal[-1].source.at("goal")
+        files = [layer.source.file for layer in layers[layers.index(with_goal[-1]) + 1 :]]
+        with_later = f" under {files[-1]}" if files else ""
+        raise source.error(
+            f"no chain of recipes and actions reaches it{with_later}: it {reach.why_not(table.goal)}"
+        )
+
+
+def _lidar_items(layers: Sequence[Layer], key: str, names: Names) -> ItemSet:
+    items = [names.items[0]]
+    for layer in layers:
+        with layer.source.at("lidar", key).blamed():
+            items += [i for word in getattr(layer.content.lidar, key) for i in names.members(word)]
+    return ItemSet(tuple(items))

@@ -1,0 +1,112 @@
+"""What can ever be held or lie on the grid, if nothing is ever used up."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from planmend.domains.cells import Place
+from planmend.domains.rules import (
+    AtLeast,
+    CellIs,
+    Collect,
+    Condition,
+    Gain,
+    Hand,
+    Item,
+    ItemSet,
+    Rule,
+    Select,
+    SelectedIs,
+    SetCell,
+    Variable,
+)
+from planmend.domains.world import Layout
+
+Need = tuple[str, ItemSet]
+"""Where one of some items must be: `held`, `on the grid` or `selected`."""
+
+_HELD, _ON_GRID, _SELECTED = "held", "on the grid", "selected"
+
+
+class Reach:
+    def __init__(self, rules: Mapping[str, Sequence[Rule]], layout: Layout, empty: str) -> None:
+        self._rules = [(name, rule) for name, listed in rules.items() for rule in listed]
+        placed = {empty, *(item for row in set(layout.rows) for item in row)}
+        placed |= {item for item, count in layout.blocks.items() if count}
+        placed |= {step.item for step in layout.steps}
+        self._known = {_HELD: set(layout.inventory), _ON_GRID: placed, _SELECTED: set()}
+        while new := [
+            (where, item)
+            for _, rule in self._rules
+            if self.allows(rule.conditions)
+            for where, item in self._results(rule)
+            if item not in self._known[where]
+        ]:
+            for where, item in new:
+                self._known[where].add(item)
+
+    def allows(self, conditions: Iterable[Condition]) -> bool:
+        return self._unmet(conditions) is None
+
+    def why_not(self, conditions: Iterable[Condition]) -> str:
+        """Follow the first unmet need back through the rules that could meet it."""
+        story: list[str] = []
+        seen: set[Need] = set()
+        need = self._unmet(conditions)
+        while need is not None:
+            where, items = need
+            story.append(f"needs {' or '.join(items.names) or 'something'} {where}")
+            if need in seen:
+                return f"{', '.join(story)}, which closes a circle"
+            seen.add(need)
+            givers = (
+                (name, rule)
+                for name, rule in self._rules
+                if any(place == where and item in items for place, item in self._results(rule))
+            )
+            name, rule = next(givers, (None, None))
+            if rule is None:
+                break
+            story.append(f"which {name} gives, but that")
+            need = self._unmet(rule.conditions)
+        told = ", ".join(story).replace("but that, ", "but that ")
+        return f"{told}, and no rule or layout provides that"
+
+    def _unmet(self, conditions: Iterable[Condition]) -> Need | None:
+        for condition in conditions:
+            match condition:
+                case CellIs(_, items, False):
+                    need = (_ON_GRID, items)
+                case SelectedIs(items, False):
+                    need = (_SELECTED, items)
+                case AtLeast(str(item), amount, False) if amount > 0:
+                    need = (_HELD, ItemSet((item,)))
+                case _:
+                    continue
+            if not any(item in need[1] for item in self._known[need[0]]):
+                return need
+        return None
+
+    def _results(self, rule: Rule) -> list[tuple[str, str]]:
+        results = []
+        for effect in rule.effects:
+            match effect:
+                case Gain(counter, amount) if amount > 0 and not isinstance(counter, Variable):
+                    results += [(_HELD, item) for item in self._candidates(counter, rule)]
+                case SetCell(_, content):
+                    results += [(_ON_GRID, item) for item in self._candidates(content, rule)]
+                case Select(choice) if choice is not None:
+                    results += [(_SELECTED, item) for item in self._candidates(choice, rule)]
+                case Collect(_, items):
+                    results += [(_HELD, item) for item in self._known[_ON_GRID] if item in items]
+        return results
+
+    def _candidates(self, item: Item, rule: Rule) -> list[str]:
+        if isinstance(item, Hand):
+            return list(self._known[_SELECTED])
+        if isinstance(item, Place):
+            tests = [c for c in rule.conditions if isinstance(c, CellIs) and c.cell == item]
+            return [
+                candidate
+                for candidate in self._known[_ON_GRID]
+                if all((candidate in test.items) != test.negated for test in tests)
+            ]
+        return [item]

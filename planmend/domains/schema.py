@@ -1,0 +1,248 @@
+"""The keys of world and novelty files. docs/formats.md explains each."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from planmend.domains.looks import SHAPES
+from planmend.domains.source import Source
+from planmend.domains.world import Scattering
+from planmend.errors import unknown
+
+DIFFICULTIES = ("easy", "medium", "hard")
+LARGEST_AMOUNT = 1_000_000
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _as_range(value: object) -> object:
+    return [value, value] if isinstance(value, int) else value
+
+
+def _rising(bounds: list[int]) -> list[int]:
+    if bounds[0] > bounds[1]:
+        raise ValueError(f"the lower bound must come first, as in {bounds[::-1]}")
+    return bounds
+
+
+def _known_shape(shape: str) -> str:
+    if shape not in SHAPES:
+        raise ValueError(unknown("shape", shape, SHAPES))
+    return shape
+
+
+def _as_rows(value: object) -> object:
+    return [row.strip() for row in value.strip().splitlines()] if isinstance(value, str) else value
+
+
+Words = Annotated[list[str], BeforeValidator(_listed)]
+Count = Annotated[int, Field(ge=0, le=LARGEST_AMOUNT)]
+Positive = Annotated[int, Field(ge=1, le=LARGEST_AMOUNT)]
+Cost = Annotated[float, Field(ge=0, le=1e12)]
+Chance = Annotated[float, Field(gt=0, le=1)]
+Label = Annotated[str, Field(pattern=r"^[a-z0-9_]+(-[a-z0-9_]+)*$")]
+Percent = Annotated[
+    list[Annotated[int, Field(ge=0, le=100)]],
+    Field(min_length=2, max_length=2),
+    BeforeValidator(_as_range),
+    AfterValidator(_rising),
+]
+Size = Annotated[list[Positive], Field(min_length=2, max_length=2), BeforeValidator(_as_range)]
+Classes = Annotated[list[Literal["object", "attribute", "action"]], BeforeValidator(_listed)]
+Types = Annotated[
+    list[Literal["beneficial", "detrimental", "irrelevant"]], BeforeValidator(_listed)
+]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(strict=True, frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        keys = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in data if isinstance(data, dict) else ():
+            if key not in keys:
+                raise ValueError(unknown("key", key, keys))
+        return data
+
+    def given(self) -> dict[str, Any]:
+        """Return the fields that the file set."""
+        return {name: getattr(self, name) for name in self.model_fields_set}
+
+
+class ItemTable(Table):
+    symbol: Annotated[str, Field(pattern=r"^[^\s@^v<>]$")] | None = None
+    color: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")] | None = None
+    shape: Annotated[str, AfterValidator(_known_shape)] | None = None
+    like: dict[str, str] = {}
+
+
+class Outcome(Table):
+    name: Label = ""
+    when: Words = []
+    do: Words = []
+    fatal: bool = False
+    chance: Chance = 1.0
+    reward: float | str | None = None
+    reward_when: Words = []
+    message: str = ""
+
+
+class RuleTable(Outcome):
+    cost: Cost | None = None
+    fails: bool = False
+
+
+class ChangeTable(RuleTable):
+    action: Annotated[Words, Field(min_length=1)]
+    require: Words = []
+    drop: Words = []
+    scale: dict[str, Annotated[float, Field(ge=0, le=LARGEST_AMOUNT)]] = {}
+    goal_share: Percent | None = None
+
+
+class ActionTable(Table):
+    rules: Annotated[list[RuleTable], Field(min_length=1)]
+    cost: Cost = 1.0
+    failure: str = ""
+    kind: str = "manipulation"
+
+
+class RecipeTable(Table):
+    uses: Annotated[dict[str, Positive], Field(max_length=10)] = {}
+    makes: Positive = 1
+    at: str | None = None
+    cost: Cost = 1.0
+    short_cost: Cost = 0.0
+    away_cost: Cost = 0.0
+
+
+class StepTable(Table):
+    kind: Scattering
+    item: str
+    target: str | None = None
+    percent: Percent = [100, 100]
+
+
+class LayoutTable(Table):
+    size: Size | None = None
+    rows: Annotated[list[str], Field(min_length=1), BeforeValidator(_as_rows)] | None = None
+    border: str | None = None
+    margin: Count = 0
+    spaced: bool = False
+    facing: Literal["north", "south", "west", "east", "random"] = "random"
+    blocks: dict[str, Count] = {}
+    more_blocks: dict[str, Count] = {}
+    inventory: dict[str, Count] = {}
+    then: list[StepTable] = []
+
+
+class LidarTable(Table):
+    blind_to: Words = []
+    uncounted: Words = []
+
+
+class Content(Table):
+    """What a world, a novelty and a novelty's variant may all hold."""
+
+    items: dict[str, ItemTable] = {}
+    groups: dict[str, Words] = {}
+    variables: dict[str, Count] = {}
+    rewards: dict[str, float] = {}
+    actions: dict[str, ActionTable] = {}
+    recipes: dict[str, RecipeTable] = {}
+    selectable: Words = []
+    after: list[Outcome] = []
+    changes: list[ChangeTable] = []
+    remap: list[Words] = []
+    goal: Annotated[Words, Field(min_length=1)] | None = None
+    layout: LayoutTable = LayoutTable()
+    lidar: LidarTable = LidarTable()
+
+
+class WorldFile(Content):
+    name: str | None = None
+    about: str = ""
+    extends: str | None = None
+    empty: str | None = None
+    select_cost: Cost | None = None
+    reward_mode: Literal["dense", "sparse"] | None = None
+    max_steps: Annotated[int, Field(ge=1, lt=2**31)] | None = None
+
+
+class Patch(Content):
+    classes: Classes = []
+    types: Types = []
+    include: Words = []
+
+
+class ParameterTable(Table):
+    default: str
+    default_in: dict[str, str] = {}
+    choices: list[str] = []
+    kind: Literal["word", "item", "new item"] = "word"
+
+
+class VariantHead(Table):
+    condition: dict[str, Words] = Field(alias="if")
+    let: dict[str, Any] = {}
+
+
+class NoveltyHead(Table):
+    """The part of a novelty file that is read before its parameters are filled in."""
+
+    name: str | None = None
+    about: str = ""
+    parameters: dict[str, ParameterTable] = {}
+    variants: list[dict[str, Any]] = []
+
+
+class NoveltyRequest(Table):
+    """A novelty asked for by a dict."""
+
+    name: str
+    difficulty: Literal["easy", "medium", "hard"] | None = None
+    args: list[str | bool | int | None] | None = None
+    remap: dict[str, str] | None = None
+    crate_contents: dict[str, Count] | None = None
+
+
+TableT = TypeVar("TableT", bound=Table)
+
+_PATTERN_HINTS = {
+    "symbol": "must be one character, but no space and none of @ ^ v < >, which show the agent",
+    "color": 'must look like "#rrggbb"',
+    "name": "may have lower-case letters, digits, _ and single hyphens",
+}
+
+
+def validate(table: type[TableT], data: object, source: Source) -> TableT:
+    try:
+        return table.model_validate(data)
+    except ValidationError as error:
+        first = error.errors(include_url=False)[0]
+    # pydantic puts the member of a union that it tried into the path.
+    path = [part for part in first["loc"] if part not in ("float", "str", "bool", "int")]
+    where = source.at(*path)
+    if first["type"] == "value_error":
+        raise where.error(str(first["ctx"]["error"]))
+    if first["type"] == "missing":
+        raise where.error("this key is missing")
+    if first["type"] in ("model_type", "dict_type"):
+        cause = "must be a table"
+    elif first["type"] == "string_pattern_mismatch":
+        cause = _PATTERN_HINTS[str(path[-1])]
+    else:
+        cause = first["msg"].replace("Input should", "must").replace(" after validation", "")
+    raise where.error(f"{cause}; found {first['input']!r:.80}")

@@ -1,0 +1,56 @@
+"""The state of many copies of one world. A single environment is a batch of one."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planmend.domains.world import World
+from planmend.envs.grid import kernel as k
+from planmend.envs.grid.placement import draw_layouts, placement_arguments
+from planmend.envs.grid.tables import RuleTables
+from planmend.errors import InputError
+
+
+class Batch:
+    def __init__(
+        self, world: World, count: int, max_steps: int, action_slots: int, agents: int = 1
+    ) -> None:
+        self.world = world
+        tables = RuleTables(world, max_steps, action_slots)
+        self.messages = tables.messages
+        self._placement = placement_arguments(world)
+        held = [world.layout.inventory.get(item, 0) for item in world.items]
+        self._fresh = np.array([0] * k.COUNTERS + [*held, *world.variables.values()], np.int32)
+        self._fresh[[k.SELECTED, k.ACTION, k.SUCCEEDED]] = k.NOTHING, k.SKIP, True
+        self.grids = np.zeros((count, *world.layout.shape), np.int16)
+        self.agents = np.tile(self._fresh, (count, agents, 1))
+        self.scores = np.zeros((count, agents, 3))
+        self.streams = np.zeros(count, np.uint64)
+        self._step_arguments = (self.grids, self.agents, self.scores, self.streams)
+        self._step_arguments += tables.arguments  # type: ignore[assignment]
+
+    def step(self, actions: NDArray[np.int64]) -> None:
+        """`actions[world, agent]` must be in range, or `kernel.SKIP`."""
+        k.step(actions, *self._step_arguments)  # type: ignore[call-arg]
+
+    def clear(self, chosen: k.Flags) -> None:
+        """Give the chosen worlds' agents their starting inventory, and no history."""
+        self.agents[chosen] = self._fresh
+        self.scores[chosen] = 0
+
+    def reset(self, chosen: k.Flags) -> None:
+        self.clear(chosen)
+        poses = self.agents[:, :, k.ROW : k.FACING + 1]
+        if not draw_layouts(chosen, self.grids, poses, self.streams, *self._placement):  # type: ignore[arg-type]
+            raise InputError(
+                f"{self.world.name}: layout: no draw has room for everything; check that each "
+                "'attach' finds its target with an empty cell beside it"
+            )
+
+    def inventory(self, index: int) -> dict[str, int]:
+        """Return what the world's first agent holds."""
+        counts = self.agents[index, 0, k.COUNTERS :].tolist()
+        return {item: n for item, n in zip(self.world.items, counts, strict=False) if n}
+
+    def selected(self, index: int) -> str | None:
+        item = self.agents[index, 0, k.SELECTED]
+        return None if item == k.NOTHING else self.world.items[item]

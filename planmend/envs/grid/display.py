@@ -1,0 +1,62 @@
+"""Shows one world of a batch in a render mode."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from planmend.domains.cells import FACINGS
+from planmend.envs.grid import kernel as k
+from planmend.envs.grid.batch import Batch
+from planmend.envs.grid.scene import Scene
+from planmend.percept import Ending
+
+FRAMES_PER_SECOND = 6
+
+
+def ending_of(batch: Batch, index: int) -> Ending | None:
+    agent = batch.agents[index, 0]
+    endings: dict[int, Ending] = {k.GOAL: "goal", k.DEATH: "death"}
+    return endings.get(agent[k.ENDING], "time" if agent[k.TRUNCATED] else None)
+
+
+def scene_of(batch: Batch, index: int, action_names: Sequence[str]) -> Scene:
+    world = batch.world
+    agent, scores = batch.agents[index, 0].tolist(), batch.scores[index, 0].tolist()
+    return Scene(
+        title=" + ".join([world.name, *(novelty.name for novelty in world.novelties)]),
+        looks=world.looks,
+        grid=batch.grids[index].copy(),
+        position=(agent[k.ROW], agent[k.COL]),
+        facing=FACINGS[agent[k.FACING]] if world.uses_facing else None,
+        inventory=batch.inventory(index),
+        selected=batch.selected(index),
+        steps=agent[k.STEPS],
+        action=None if agent[k.ACTION] == k.SKIP else action_names[agent[k.ACTION]],
+        succeeded=bool(agent[k.SUCCEEDED]),
+        reward=scores[k.REWARD],
+        cost=scores[k.COST],
+        message=batch.messages[agent[k.MESSAGE]],
+        ending=ending_of(batch, index),
+    )
+
+
+class Display:
+    def __init__(self, mode: str | None) -> None:
+        self._mode = mode
+        self._window: Any = None
+
+    def show(self, scene: Scene) -> Any:
+        if self._mode is None:
+            return None
+        from planmend.envs.grid import pictures
+
+        if self._mode == "ansi":
+            return pictures.draw_text(scene)
+        if self._mode == "rgb_array":
+            return pictures.draw_scene(scene)
+        self._window = self._window or pictures.Window()
+        self._window.show(pictures.draw_scene(scene), 1 / FRAMES_PER_SECOND)
+        return None
+
+    def close(self) -> None:
+        if self._window is not None:
+            self._window.close()

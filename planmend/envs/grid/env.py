@@ -1,0 +1,162 @@
+"""One grid world as a Gymnasium environment."""
+
+from dataclasses import replace
+from operator import index as as_index
+from os import PathLike
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from planmend.domains.loading import as_list
+from planmend.domains.novelty_files import NoveltyLike
+from planmend.domains.source import Source
+from planmend.domains.world import World
+from planmend.envs.grid import kernel as k
+from planmend.envs.grid.chance import start_of_stream
+from planmend.envs.grid.display import FRAMES_PER_SECOND, Display, ending_of, scene_of
+from planmend.envs.grid.scene import Scene
+from planmend.envs.grid.sensors import Symbolic
+from planmend.envs.grid.settings import RENDER_MODES, Settings, check_options
+from planmend.envs.grid.snapshots import restore_snapshot, take_snapshot
+from planmend.errors import InputError
+from planmend.percept import Ending
+from planmend.planning.state import State
+
+_THE_ONE = np.ones(1, np.bool_)
+
+
+class GridEnv(gymnasium.Env[Any, Any]):
+    """See `planmend.make` for the arguments."""
+
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": FRAMES_PER_SECOND}  # noqa: RUF012
+
+    def __init__(
+        self,
+        world: str | PathLike[str],
+        chain: gymnasium.Env[Any, Any] | None = None,
+        **options: Any,
+    ) -> None:
+        self._settings = Settings.of(world, options)
+        self._earlier = _earlier_task(chain)
+        if self._earlier and self._settings.size is None:
+            shape = self._earlier.world.layout.shape
+            if self._settings.load(self._earlier.world).layout.shape != shape:
+                self._settings = replace(self._settings, size=shape)
+        self.render_mode = self._settings.render_mode
+        self._display = Display(self.render_mode)
+        self._action = np.zeros((1, 1), np.int64)
+        self._stream_source: np.random.Generator | None = None
+        self._is_reset = False
+        self._load(self._settings)
+
+    def _load(self, settings: Settings) -> None:
+        world = settings.load(self._earlier.world if self._earlier else None)
+        self._batch, self._sensor, self.action_names = settings.build(world, 1)
+        self._settings = settings
+        self._symbolic: Symbolic | None = None
+        self.observation_space = self._sensor.space
+        self.action_space = gymnasium.spaces.Discrete(len(self.action_names))
+
+    @property
+    def world(self) -> World:
+        """The true rules. They are for the evaluation, and must never reach an agent."""
+        return self._batch.world
+
+    @property
+    def item_names(self) -> list[str]:
+        return list(self.world.items)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        initial = check_options(options, ["initial"]).get("initial")
+        super().reset(seed=seed)
+        if self.np_random is not self._stream_source:
+            self._stream_source = self.np_random
+            self._batch.streams[0] = start_of_stream(self.np_random)
+        if initial is not None:
+            restore_snapshot(self._batch, _THE_ONE, initial, Source("initial"))
+        elif self._earlier is not None:
+            restore_snapshot(self._batch, _THE_ONE, self._earlier.snapshot(), Source("chain"))
+        else:
+            self._batch.reset(_THE_ONE)
+        self._is_reset = True
+        return self._observe(), {}
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        try:
+            number = as_index(action)
+        except TypeError:
+            number = -1
+        if not (self._is_reset and 0 <= number < len(self.action_names)):
+            self._require_reset()
+            raise InputError(
+                f"the action must be an id from 0 to {len(self.action_names) - 1}, not {action!r}; "
+                "env.unwrapped.action_names lists them"
+            )
+        batch = self._batch
+        self._action[0, 0] = number
+        batch.step(self._action)
+        succeeded, ending, truncated, message = batch.agents[0, 0, : k.MESSAGE + 1].tolist()
+        reward, cost, _ = batch.scores[0, 0].tolist()
+        info = {"result": succeeded == 1, "step_cost": cost, "message": batch.messages[message]}
+        return self._observe(), reward, ending != k.ONGOING, truncated == 1, info
+
+    def _observe(self) -> Any:
+        if self.render_mode == "human":
+            self.render()
+        return self._sensor.pick(self._sensor.read(self._batch), 0)
+
+    def inject(self, novelty: NoveltyLike) -> Any:
+        """Add a novelty now, and return the observation, if an episode has begun.
+
+        The state is kept, so what the novelty places comes with the next reset.
+        """
+        before = self._batch
+        novelties = [*as_list(self._settings.novelties), novelty]
+        self._load(replace(self._settings, novelties=novelties))
+        self._batch.streams[:] = before.streams
+        if not self._is_reset:
+            return None
+        restore_snapshot(self._batch, _THE_ONE, take_snapshot(before, 0), Source("inject"))
+        self._batch.agents[:, :, k.STEPS] = before.agents[:, :, k.STEPS]
+        self._batch.scores[:] = before.scores
+        return self._observe()
+
+    def snapshot(self) -> dict[str, Any]:
+        """Return the state as JSON data, which `reset(options={"initial": ...})` restores."""
+        self._require_reset()
+        return take_snapshot(self._batch, 0)
+
+    def symbolic_state(self) -> State:
+        self._require_reset()
+        self._symbolic = self._symbolic or Symbolic(self.world)
+        return self._symbolic.read(self._batch)[0]
+
+    @property
+    def ending(self) -> Ending | None:
+        """How the episode ended: `goal`, `death` or `time`; None until then."""
+        return ending_of(self._batch, 0)
+
+    def scene(self) -> Scene:
+        self._require_reset()
+        return scene_of(self._batch, 0, self.action_names)
+
+    def render(self) -> Any:
+        return self._display.show(self.scene())
+
+    def close(self) -> None:
+        self._display.close()
+
+    def _require_reset(self) -> None:
+        if not self._is_reset:
+            raise ResetNeeded("call reset() first")
+
+
+def _earlier_task(chain: object) -> GridEnv | None:
+    earlier = getattr(chain, "unwrapped", chain)
+    if earlier is None or isinstance(earlier, GridEnv):
+        return earlier
+    raise InputError(f"chain must be a grid environment from planmend.make, not {chain!r}")

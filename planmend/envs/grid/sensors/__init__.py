@@ -1,0 +1,28 @@
+"""The observations of grid worlds. Each sensor reads a whole batch at once."""
+
+from planmend.envs.grid.sensors.base import Sensor
+from planmend.envs.grid.sensors.lidar import Lidar
+from planmend.envs.grid.sensors.maps import FullMap, LocalMap
+from planmend.envs.grid.sensors.raster import Raster
+from planmend.envs.grid.sensors.symbolic import Symbolic
+from planmend.envs.grid.slots import Slots
+from planmend.errors import InputError, unknown
+
+__all__ = ["OBSERVATIONS", "Sensor", "Symbolic", "make_sensor"]
+
+OBSERVATIONS = ("dict", "lidar", "local", "raster", "symbolic")
+
+
+def make_sensor(observation: str, slots: Slots, beams: int) -> Sensor:
+    match observation:
+        case "dict":
+            return FullMap(slots)
+        case "lidar":
+            return Lidar(slots, beams)
+        case "local":
+            return LocalMap(slots)
+        case "raster":
+            return Raster(slots)
+        case "symbolic":
+            return Symbolic(slots.world)
+    raise InputError(unknown("observation", observation, OBSERVATIONS))

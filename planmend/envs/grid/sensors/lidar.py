@@ -1,0 +1,77 @@
+"""Beams that report the first block they meet, laid out as in NovelGridworlds."""
+
+import math
+
+import numpy as np
+from gymnasium import spaces
+
+from planmend.envs.grid import kernel as k
+from planmend.envs.grid.batch import Batch
+from planmend.envs.grid.jit import compiled
+from planmend.envs.grid.sensors.base import Sensor
+from planmend.envs.grid.slots import Slots
+
+_FACING_DEGREES = (180, 0, 270, 90)
+_UNSENSED = -1
+
+
+class Lidar(Sensor):
+    def __init__(self, slots: Slots, beams: int) -> None:
+        world = slots.world
+        reach = max(1, math.floor(math.sqrt(2) * (max(world.layout.shape) - 2)))
+        self._rays = _rays(beams, reach)
+        channels = slots.sensed_items(world.lidar_blind_to)
+        self._channel_count = len(channels)
+        positions = {item: position for position, item in enumerate(channels)}
+        items = range(len(world.items))
+        self._channels = np.array([positions.get(item, _UNSENSED) for item in items], np.int32)
+        counted = slots.sensed_items(world.lidar_uncounted)
+        columns = [k.COUNTERS + item if item in items else _UNSENSED for item in counted]
+        self._counted = np.array(columns, np.int32)
+        high = [reach] * (beams * len(channels)) + [k.LARGEST_COUNT] * len(counted)
+        self._length = len(high)
+        self.space = spaces.Box(0, np.array(high, np.int32), dtype=np.int32)
+
+    def read(self, batch: Batch) -> k.Ints:
+        readings = np.zeros((len(batch.grids), self._length), np.int32)
+        _scan(
+            readings, batch.grids, batch.agents, k.ROW,
+            self._rays, self._channels, self._channel_count, self._counted,
+        )  # fmt: skip
+        return readings
+
+
+def _rays(beams: int, reach: int) -> k.Ints:
+    """Return `rays[facing, beam, step]`: the row and column offsets that a beam visits."""
+    degrees = np.add.outer(_FACING_DEGREES, np.arange(beams) * 360 / beams - 180)
+    angles = np.radians(degrees)
+    # The original rounds each direction to two decimals, which decides the diagonal cells.
+    directions = np.round(np.stack([np.cos(angles), np.sin(angles)], axis=-1), 2)
+    distances = np.arange(1, reach + 1)[:, None]
+    return np.ascontiguousarray(np.round(distances * directions[:, :, None, :]), np.int32)
+
+
+@compiled
+def _scan(
+    readings: k.Ints, grids: k.Grids, agents: k.Ints, pose: int,
+    rays: k.Ints, channels: k.Ints, channel_count: int, counted: k.Ints,
+) -> None:  # fmt: skip
+    height, width = np.uint64(grids.shape[1]), np.uint64(grids.shape[2])
+    beams = rays.shape[1]
+    for w in range(grids.shape[0]):
+        row, col, facing = agents[w, 0, pose], agents[w, 0, pose + 1], agents[w, 0, pose + 2]
+        for beam in range(beams):
+            ray = rays[facing, beam]
+            for step in range(ray.shape[0]):
+                # Unsigned, so that one comparison covers both edges and indexing needs no wrap.
+                r, c = np.uint64(row + ray[step, 0]), np.uint64(col + ray[step, 1])
+                if r >= height or c >= width:
+                    break
+                item = grids[w, r, c]
+                if item:
+                    if channels[item] != _UNSENSED:
+                        readings[w, beam * channel_count + channels[item]] = step + 1
+                    break
+        for position in range(counted.shape[0]):
+            if counted[position] != _UNSENSED:
+                readings[w, beams * channel_count + position] = agents[w, 0, counted[position]]

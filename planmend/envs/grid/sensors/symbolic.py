@@ -1,0 +1,66 @@
+"""The lifted state: objects, atoms and counts. Hidden variables are left out."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import Space
+
+from planmend.domains.cells import FACINGS
+from planmend.domains.vocabulary import CELL, cell_name, geometry, vocabulary_of
+from planmend.domains.world import World
+from planmend.envs.grid import kernel as k
+from planmend.envs.grid.batch import Batch
+from planmend.envs.grid.sensors.base import Sensor
+from planmend.planning.state import Objects, Relation, State
+
+
+class StateSpace(Space[State]):
+    """All symbolic states. Its members are not numbers, so it cannot be sampled or flattened."""
+
+    @property
+    def is_np_flattenable(self) -> bool:
+        return False
+
+    def contains(self, x: Any) -> bool:
+        return isinstance(x, State)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, StateSpace)
+
+    def __repr__(self) -> str:
+        return "StateSpace()"
+
+
+class Symbolic(Sensor):
+    def __init__(self, world: World) -> None:
+        self.space = StateSpace()
+        self._items = world.items
+        self._cells, self._geometry = geometry(*world.layout.shape)
+        constants = vocabulary_of(world.name, world.items).constants
+        self._objects = Objects({**constants, **dict.fromkeys(self._cells, CELL)})
+        self._last_grid = np.zeros((0, 0), np.int16)
+        self._last_holds = Relation()
+
+    def read(self, batch: Batch) -> tuple[State, ...]:
+        return tuple(self._state(batch, index) for index in range(len(batch.grids)))
+
+    def _state(self, batch: Batch, index: int) -> State:
+        agent = batch.agents[index, 0].tolist()
+        selected = batch.selected(index)
+        relations = {
+            **self._geometry,
+            "holds": self._holds(batch.grids[index]),
+            "at": Relation([(cell_name(agent[k.ROW], agent[k.COL]),)]),
+            "facing": Relation([(FACINGS[agent[k.FACING]],)]),
+            "selected": Relation([(selected,)] if selected else []),
+        }
+        counts = zip(self._items, agent[k.COUNTERS :], strict=False)
+        return State(self._objects, relations, {("count", item): n for item, n in counts})
+
+    def _holds(self, grid: k.Grids) -> Relation:
+        # Most steps change no cell, and then states share the relation and its indexes.
+        if not np.array_equal(grid, self._last_grid):
+            items = map(self._items.__getitem__, grid.ravel().tolist())
+            self._last_holds = Relation(zip(self._cells, items, strict=True))
+            self._last_grid = grid.copy()
+        return self._last_holds

@@ -1,0 +1,73 @@
+"""The arguments that single and batched environments share."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from os import PathLike
+from typing import Any
+
+from planmend.domains.loading import as_list, load_world
+from planmend.domains.novelty_files import NoveltyLike
+from planmend.domains.world import World
+from planmend.envs.grid.batch import Batch
+from planmend.envs.grid.kernel import LARGEST_COUNT
+from planmend.envs.grid.sensors import Sensor, make_sensor
+from planmend.envs.grid.slots import Slots
+from planmend.errors import InputError, unknown, whole_number
+
+RENDER_MODES = ("ansi", "rgb_array", "human")
+
+
+@dataclass(frozen=True)
+class Settings:
+    world: str | PathLike[str]
+    novelties: NoveltyLike | Iterable[NoveltyLike] | None = ()
+    novelty_seed: int = 0
+    observation: str = "dict"
+    size: int | Sequence[int] | None = None
+    max_steps: int | None = None
+    beams: int = 8
+    spare_items: int = 0
+    spare_actions: int = 0
+    overrides: Mapping[str, Any] | None = None
+    render_mode: str | None = None
+
+    @classmethod
+    def of(cls, world: str | PathLike[str], options: Mapping[str, Any]) -> "Settings":
+        known = [field.name for field in fields(cls)][1:]
+        for name in options:
+            if name not in known:
+                raise InputError(unknown("argument", name, known))
+        if options.get("render_mode") not in (None, *RENDER_MODES):
+            raise InputError(unknown("render_mode", options["render_mode"], RENDER_MODES))
+        return cls(world, **{**options, "novelties": as_list(options.get("novelties"))})
+
+    def load(self, inherited: World | None = None) -> World:
+        return load_world(
+            self.world,
+            self.novelties,
+            seed=whole_number("novelty_seed", self.novelty_seed, 0),
+            size=self.size,
+            overrides=self.overrides,
+            inherited=inherited,
+        )
+
+    def build(self, world: World, count: int) -> tuple[Batch, Sensor, list[str]]:
+        """Return a batch of the world, its sensor, and the actions' names."""
+        slots = Slots(
+            world,
+            whole_number("spare_items", self.spare_items, 0),
+            whole_number("spare_actions", self.spare_actions, 0),
+        )
+        max_steps = world.max_steps if self.max_steps is None else self.max_steps
+        max_steps = min(whole_number("max_steps", max_steps, 1), LARGEST_COUNT)
+        sensor = make_sensor(self.observation, slots, whole_number("beams", self.beams, 1))
+        names = slots.action_names
+        return Batch(world, count, max_steps, len(names)), sensor, names
+
+
+def check_options(options: Mapping[str, Any] | None, known: Sequence[str]) -> Mapping[str, Any]:
+    """Return `reset`'s options, refusing any that it does not have."""
+    for name in options or {}:
+        if name not in known:
+            raise InputError(f"reset: {unknown('option', name, known)}")
+    return options or {}

@@ -1,0 +1,183 @@
+"""Many copies of a grid world as a Gymnasium vector environment."""
+
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from planmend.domains.source import Source
+from planmend.envs.grid import kernel as k
+from planmend.envs.grid.chance import start_of_stream
+from planmend.envs.grid.display import FRAMES_PER_SECOND, Display, scene_of
+from planmend.envs.grid.sensors import Symbolic
+from planmend.envs.grid.settings import RENDER_MODES, Settings, check_options
+from planmend.envs.grid.snapshots import restore_snapshot, take_snapshot
+from planmend.errors import InputError, unknown, whole_number
+from planmend.planning.state import State
+
+
+class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
+    """See `planmend.make_vec` for the arguments."""
+
+    def __init__(
+        self,
+        world: str | PathLike[str],
+        num_envs: int = 1,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **options: Any,
+    ) -> None:
+        settings = Settings.of(world, options)
+        self.num_envs = whole_number("num_envs", num_envs, 1)
+        self._mode = _autoreset_mode(autoreset_mode)
+        self.metadata = {
+            "render_modes": list(RENDER_MODES),
+            "render_fps": FRAMES_PER_SECOND,
+            "autoreset_mode": self._mode,
+        }
+        self.render_mode = settings.render_mode
+        self._display = Display(self.render_mode)
+        self._batch, self._sensor, self.action_names = settings.build(settings.load(), num_envs)
+        self._messages = np.array(self._batch.messages, object)
+        self._batch.streams[:] = np.random.default_rng().integers(2**63, size=num_envs)
+        self._ended = np.zeros(num_envs, np.bool_)
+        self._is_reset = False
+        self.single_observation_space = self._sensor.space
+        self.single_action_space = spaces.Discrete(len(self.action_names))
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Any, dict[str, Any]]:
+        """With one seed, world i is seeded with seed + i."""
+        given = check_options(options, ["initial", "reset_mask"])
+        chosen = np.array(given.get("reset_mask", [True] * self.num_envs))
+        if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
+            raise InputError(f"reset_mask must be {self.num_envs} booleans, one for each world")
+        if not chosen.all():
+            self._require_reset()
+        for index, own_seed in enumerate(self._seeds(seed)):
+            if own_seed is not None and chosen[index]:
+                generator = np.random.default_rng(whole_number("seed", own_seed, 0))
+                self._batch.streams[index] = start_of_stream(generator)
+        if given.get("initial") is None:
+            self._batch.reset(chosen)
+        else:
+            restore_snapshot(self._batch, chosen, given["initial"], Source("initial"))
+        self._ended &= ~chosen
+        self._is_reset = True
+        return self._observe(), {}
+
+    def _seeds(self, seed: Any) -> Sequence[int | None]:
+        if seed is None:
+            return ()
+        if np.ndim(seed) == 0:
+            first = whole_number("seed", seed, 0)
+            super().reset(seed=first)
+            return range(first, first + self.num_envs)
+        if len(seed) != self.num_envs:
+            raise InputError(f"give one seed or {self.num_envs}, not {len(seed)}")
+        return list(seed)
+
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        batch, restarting = self._batch, self._ended
+        numbers = self._checked(actions)
+        if restarting.any():
+            if self._mode is AutoresetMode.DISABLED:
+                raise ResetNeeded(
+                    f"world {restarting.argmax()} has ended; reset it with the option reset_mask"
+                )
+            numbers[restarting] = k.SKIP
+            batch.reset(restarting)
+        batch.step(numbers[:, None])
+        agents = batch.agents[:, 0]
+        rewards = batch.scores[:, 0, k.REWARD].copy()
+        terminated, truncated = agents[:, k.ENDING] != k.ONGOING, agents[:, k.TRUNCATED] != 0
+        ended = terminated | truncated
+        if self._mode is AutoresetMode.SAME_STEP and ended.any():
+            infos = {**self._infos(~ended), **self._final_infos(ended)}
+            batch.reset(ended)
+        else:
+            infos = self._infos(~restarting)
+            self._ended = ended
+        return self._observe(), rewards, terminated, truncated, infos
+
+    def _checked(self, actions: Any) -> NDArray[np.int64]:
+        self._require_reset()
+        given = np.asarray(actions)
+        if given.shape != (self.num_envs,) or given.dtype.kind not in "iu":
+            raise InputError(
+                f"the actions must be {self.num_envs} whole numbers, "
+                f"not an array of {given.dtype} with shape {given.shape}"
+            )
+        numbers = given.astype(np.int64)
+        # Unsigned, negative ids are too large as well.
+        wrong = int(numbers.view(np.uint64).argmax())
+        if not 0 <= numbers[wrong] < len(self.action_names):
+            raise InputError(
+                f"the action for world {wrong} must be an id from 0 to "
+                f"{len(self.action_names) - 1}, not {given[wrong]}"
+            )
+        return numbers
+
+    def _infos(self, stepped: k.Flags) -> dict[str, Any]:
+        """Return the infos of the worlds that stepped, with Gymnasium's masks."""
+        agents = self._batch.agents[:, 0]
+        infos = {
+            "result": (agents[:, k.SUCCEEDED] != 0) & stepped,
+            "step_cost": self._batch.scores[:, 0, k.COST] * stepped,
+            "message": self._messages.take(agents[:, k.MESSAGE] * stepped),
+        }
+        return infos | {f"_{key}": stepped.copy() for key in infos}
+
+    def _final_infos(self, ended: k.Flags) -> dict[str, Any]:
+        observations = self._sensor.read(self._batch)
+        final = np.full(self.num_envs, None, object)
+        for index in np.flatnonzero(ended):
+            final[index] = self._sensor.pick(observations, int(index))
+        masks = {"_final_obs": ended.copy(), "_final_info": ended.copy()}
+        return {"final_obs": final, "final_info": self._infos(ended), **masks}
+
+    def _observe(self) -> Any:
+        if self.render_mode == "human":
+            self.render()
+        return self._sensor.read(self._batch)
+
+    def snapshot(self) -> list[dict[str, Any]]:
+        self._require_reset()
+        return [take_snapshot(self._batch, index) for index in range(self.num_envs)]
+
+    def symbolic_state(self) -> tuple[State, ...]:
+        self._require_reset()
+        return Symbolic(self._batch.world).read(self._batch)
+
+    def render(self) -> tuple[Any, ...] | None:
+        """Return a frame for each world; the `human` window shows the first."""
+        self._require_reset()
+        shown = range(self.num_envs if self.render_mode in ("ansi", "rgb_array") else 1)
+        frames = [self._display.show(scene_of(self._batch, i, self.action_names)) for i in shown]
+        return None if frames[0] is None else tuple(frames)
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._display.close()
+
+    def _require_reset(self) -> None:
+        if not self._is_reset:
+            raise ResetNeeded("call reset() first")
+
+
+def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    try:
+        return AutoresetMode(mode)
+    except ValueError:
+        names = [known.value for known in AutoresetMode]
+        raise InputError(unknown("autoreset_mode", mode, names)) from None

@@ -1,0 +1,35 @@
+"""The errors that users see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_MOST_NAMES_LISTED = 16
+
+
+class InputError(ValueError):
+    """A file or an argument is wrong. The message says where, why, and what would be right."""
+
+
+class LimitError(RuntimeError):
+    """A time or memory limit was reached."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> str:
+    """Say that `name` is no known `kind`, and offer the nearest names, or else all of them."""
+    names = list(dict.fromkeys(known))
+    by_lowercase = {candidate.lower(): candidate for candidate in names}
+    near = get_close_matches(str(name).lower(), by_lowercase, n=3, cutoff=0.7)
+    complaint = f"unknown {kind} {name!r}"
+    if near:
+        return f"{complaint}; did you mean {' or '.join(repr(by_lowercase[n]) for n in near)}?"
+    if not names:
+        return f"{complaint}; there are none"
+    more = ", ..." if len(names) > _MOST_NAMES_LISTED else ""
+    return f"{complaint}; choose from {', '.join(names[:_MOST_NAMES_LISTED])}{more}"
+
+
+def whole_number(name: str, value: object, least: int) -> int:
+    """Return an argument as an int, or refuse it by name."""
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value.__index__() < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    return int(value.__index__())

@@ -1,0 +1,25 @@
+"""All that passes from a world to an agent. It is plain data, and holds none of the rules."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from planmend.planning.formulas import Formula, Parameter
+from planmend.planning.state import State
+
+Ending = Literal["goal", "death", "time"]
+
+
+@dataclass(frozen=True)
+class Percept:
+    state: State
+    goal: Formula
+    actions: Mapping[str, tuple[Parameter, ...]]
+    """The name and visible parameters of each action that the world accepts."""
+    observation: Any = None
+    """What the world's sensor reads."""
+    succeeded: bool = True
+    """This and the fields below describe the last action, if there was one."""
+    cost: float = 0.0
+    reward: float = 0.0
+    ending: Ending | None = None

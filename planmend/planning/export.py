@@ -1,0 +1,141 @@
+"""Compiles a model to the PDDL that planners take, and reads their steps back as actions.
+
+Only what a plan can use is kept: no failure that changes nothing, and no death. A chance becomes
+a choice. After-step rules become bookkeeping operators that must run, in order, after each action.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from planmend.planning.formulas import (
+    FALSE,
+    Atom,
+    ForEach,
+    Formula,
+    Not,
+    SetAtom,
+    all_of,
+    conjuncts,
+    exists,
+    is_variable,
+    negate,
+)
+from planmend.planning.model import Action, Behaviour, Case, Model, Vocabulary
+from planmend.planning.state import State
+from planmend.planning.writer import write_domain, write_problem
+
+SEPARATOR = "--"
+"""Stands between an action's name and what tells its cases apart."""
+BOOKKEEPING = "after"
+_UNSETTLED = Atom("unsettled")
+_REACHED = Atom("target-reached")
+
+
+class Export:
+    """A model as a planning domain.
+
+    With `targets`, a plan may end in any state where one of these cases matches. That is far
+    cheaper to ground than an existential goal.
+    """
+
+    def __init__(self, model: Model, targets: Sequence[Case] = ()) -> None:
+        self._model = model
+        self._actions = {name.lower(): name for name in model.actions}
+        self._phases = [Atom(f"rule-{i + 1}-due") for i in range(len(model.after_rules))]
+        self._settled: tuple[Formula, ...] = (Not(_UNSETTLED),) if self._phases else ()
+        flags = [*([_UNSETTLED] if self._phases else []), *self._phases]
+        operators = dict([*self._action_operators(), *self._bookkeeping_operators()])
+        for number, target in enumerate(targets, 1):
+            operators[_bookkeeping_name(f"target-{number}")] = Case(
+                target.parameters, (*self._settled, *target.conditions), (SetAtom(_REACHED),)
+            )
+        self._vocabulary = _with_flags(model.vocabulary, [*flags, _REACHED] if targets else flags)
+        self.domain = write_domain(self._vocabulary, operators)
+
+    def problem(self, state: State, goal: Formula = _REACHED) -> str:
+        return write_problem(self._vocabulary, state, all_of((goal, *self._settled)))
+
+    def action(self, operator: str, args: Sequence[str]) -> Action | None:
+        """Return the action that a plan's step stands for; None for bookkeeping."""
+        owner = operator.lower().split(SEPARATOR)[0]
+        if owner == BOOKKEEPING:
+            return None
+        name = self._actions[owner]
+        return Action(name, tuple(args[: len(self._model.actions[name].parameters)]))
+
+    def _action_operators(self) -> Iterator[tuple[str, Case]]:
+        start = (SetAtom(_UNSETTLED), SetAtom(self._phases[0])) if self._phases else ()
+        for action, behaviour in self._model.actions.items():
+            for name, case in named_cases(action, behaviour).items():
+                if not case.fatal and (case.succeeds or case.effects):
+                    yield name, replace(
+                        case,
+                        parameters=(*behaviour.parameters, *case.parameters),
+                        conditions=(*self._settled, *case.conditions),
+                        effects=(*case.effects, *start),
+                    )
+
+    def _bookkeeping_operators(self) -> Iterator[tuple[str, Case]]:
+        onwards = [*(SetAtom(phase) for phase in self._phases[1:]), SetAtom(_UNSETTLED, False)]
+        rules = named_after_rules(self._model.after_rules).items()
+        for (name, rule), phase, onward in zip(rules, self._phases, onwards, strict=False):
+            advance = (SetAtom(phase, False), onward)
+            if not rule.fatal:
+                yield name, Case(
+                    rule.parameters, (phase, *rule.conditions), (*rule.effects, *advance)
+                )
+            # Plans may hope for a lucky rule, but never count on surviving a fatal one.
+            is_optional = rule.chance < 1 and not rule.fatal
+            passed = Case() if is_optional else _unmatched(rule, self._model.vocabulary.pointers)
+            if passed is not None:
+                yield f"{name}{SEPARATOR}no", replace(
+                    passed, conditions=(phase, *passed.conditions), effects=advance
+                )
+
+
+def named_cases(action: str, behaviour: Behaviour) -> dict[str, Case]:
+    """Name an action's cases, such as `break`, `break--with-tool` or `left--as-right`."""
+    stem = action.lower()
+    if behaviour.name != action:
+        stem += f"{SEPARATOR}as-{behaviour.name.lower()}"
+    named: dict[str, Case] = {}
+    for case in behaviour.cases:
+        label = case.label or ("" if case.succeeds else "fails")
+        named[_unused(f"{stem}{SEPARATOR}{label}" if label else stem, named)] = case
+    return named
+
+
+def named_after_rules(rules: Sequence[Case]) -> dict[str, Case]:
+    named: dict[str, Case] = {}
+    for rule in rules:
+        label = rule.label or ("death" if rule.fatal else "rule")
+        named[_unused(_bookkeeping_name(label), named)] = rule
+    return named
+
+
+def _bookkeeping_name(label: str) -> str:
+    return f"{BOOKKEEPING}{SEPARATOR}{label}"
+
+
+def _unused(name: str, taken: Mapping[str, Case]) -> str:
+    numbered = (f"{name}{SEPARATOR}{number}" for number in range(2, len(taken) + 2))
+    return next(candidate for candidate in (name, *numbered) if candidate not in taken)
+
+
+def _unmatched(rule: Case, pointers: Sequence[str]) -> Case | None:
+    """Return the case in which an after-step rule does not apply, if there is one."""
+    # Pointers always match, and as parameters they keep the quantifier small when it is grounded.
+    pointing = [c for c in rule.conditions if isinstance(c, Atom) and c.predicate in pointers]
+    pointing = [atom for atom in pointing if is_variable(atom.args[0])]
+    outer = {atom.args[0] for atom in pointing}
+    inner = [parameter for parameter in rule.parameters if parameter.name not in outer]
+    opposite = negate(exists(inner, (c for c in rule.conditions if c not in pointing)))
+    if opposite == FALSE:
+        return None
+    parameters = tuple(parameter for parameter in rule.parameters if parameter.name in outer)
+    return Case(parameters, (*pointing, *conjuncts(opposite)))
+
+
+def _with_flags(vocabulary: Vocabulary, flags: Sequence[Atom]) -> Vocabulary:
+    predicates = {**vocabulary.predicates, **{flag.predicate: () for flag in flags}}
+    return replace(vocabulary, predicates=predicates)

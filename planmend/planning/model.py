@@ -1,0 +1,88 @@
+"""The model that an agent holds: what each action does, failures and exact costs included."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from planmend.planning.formulas import Effect, Formula, Node, Parameter
+from planmend.planning.state import Fact
+
+
+class Action(NamedTuple):
+    """What an environment accepts: a name and its visible arguments."""
+
+    name: str
+    args: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"({' '.join((self.name, *self.args))})" if self.args else self.name
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    name: str
+    types: tuple[str, ...]
+    constants: Mapping[str, str]
+    """The objects that operators may name, with their types."""
+    predicates: Mapping[str, tuple[Parameter, ...]]
+    functions: Mapping[str, tuple[Parameter, ...]]
+    pointers: tuple[str, ...] = ()
+    """The one-place predicates that always hold of exactly one object."""
+
+
+@dataclass(frozen=True)
+class Case:
+    """An operator whose parameters the state binds."""
+
+    parameters: tuple[Parameter, ...] = ()
+    conditions: tuple[Formula, ...] = ()
+    effects: tuple[Effect, ...] = ()
+    cost: float = 0.0
+    succeeds: bool = True
+    fatal: bool = False
+    chance: float = 1.0
+    """How often the case applies when it matches; otherwise the later ones are tried."""
+    label: str = ""
+
+    @property
+    def only_prices_failure(self) -> bool:
+        return not (self.succeeds or self.effects or self.fatal) and self.chance == 1
+
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        return (*self.conditions, *self.effects)
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """The cases of one action. If none matches, the action fails and nothing changes.
+
+    Cases that are certain and do something exclude each other. Those that only price a failure
+    come last, and the first match counts.
+    """
+
+    name: str
+    """The action that it belongs to unless actions are remapped."""
+    cases: tuple[Case, ...] = ()
+    failure_cost: float = 0.0
+    parameters: tuple[Parameter, ...] = ()
+    """The action's visible arguments."""
+
+
+@dataclass(frozen=True)
+class Model:
+    vocabulary: Vocabulary
+    actions: Mapping[str, Behaviour]
+    after_rules: tuple[Case, ...] = ()
+    """Each is tried in turn after every action, failed ones too."""
+    hidden: Mapping[Fact, float] = field(default_factory=dict)
+    """Fluents that no state shows, with their values at the start of an episode."""
+
+    def cases(self) -> Iterator[Case]:
+        for behaviour in self.actions.values():
+            yield from behaviour.cases
+        yield from self.after_rules
+
+    def with_constants(self, constants: Mapping[str, str]) -> "Model":
+        known = {**self.vocabulary.constants, **constants}
+        return replace(self, vocabulary=replace(self.vocabulary, constants=known))

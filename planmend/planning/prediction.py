@@ -1,0 +1,80 @@
+"""What a model says will happen when an action is taken."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from planmend.planning.formulas import Binding, Effect, ForEach, SetAtom, Update
+from planmend.planning.matching import compile_query, ground
+from planmend.planning.model import Action, Behaviour, Case, Model
+from planmend.planning.state import Change, Fact, State
+
+
+@dataclass(frozen=True)
+class Outcome:
+    state: State
+    succeeded: bool
+    cost: float
+    died: bool = False
+
+
+def predict(model: Model, state: State, action: Action) -> list[Outcome]:
+    """Return every possible outcome: exactly one, unless chance plays a part."""
+    return list(outcomes(model.actions[action.name], model.after_rules, state, action.args))
+
+
+def outcomes(
+    behaviour: Behaviour, after_rules: Sequence[Case], state: State, args: Sequence[str] = ()
+) -> Iterator[Outcome]:
+    given = bind_arguments(behaviour, args)
+    for case in behaviour.cases:
+        binding = match(case, state, given)
+        if binding is not None:
+            changed = apply(case.effects, state, binding)
+            yield from settle(after_rules, Outcome(changed, case.succeeds, case.cost, case.fatal))
+            if case.chance == 1:
+                return
+    yield from settle(after_rules, Outcome(state, False, behaviour.failure_cost))
+
+
+def settle(after_rules: Sequence[Case], outcome: Outcome) -> Iterator[Outcome]:
+    """Run the after-step rules, in order, on an action's own outcome."""
+    for index, rule in enumerate(after_rules):
+        binding = match(rule, outcome.state, {})
+        if binding is None:
+            continue
+        if rule.chance < 1:
+            yield from settle(after_rules[index + 1 :], outcome)
+        changed = apply(rule.effects, outcome.state, binding)
+        outcome = replace(outcome, state=changed, died=outcome.died or rule.fatal)
+    yield outcome
+
+
+def bind_arguments(behaviour: Behaviour, args: Sequence[str]) -> Binding:
+    return {p.name: value for p, value in zip(behaviour.parameters, args, strict=True)}
+
+
+def match(case: Case, state: State, given: Binding) -> Binding | None:
+    return next(compile_query(case.parameters, case.conditions)(state, given), None)
+
+
+def apply(effects: Iterable[Effect], state: State, binding: Binding) -> State:
+    """Apply effects all at once: each reads the state as it was before any of them."""
+    added: set[Fact] = set()
+    deleted: set[Fact] = set()
+    values: dict[Fact, float] = {}
+
+    def collect(effects: Iterable[Effect], binding: Binding) -> None:
+        for effect in effects:
+            match effect:
+                case SetAtom(atom, true):
+                    (added if true else deleted).add(ground(atom, binding))
+                case Update(fluent, amount, assigns):
+                    key = ground(fluent, binding)
+                    start = 0 if assigns else values.get(key, state.values.get(key, 0))
+                    values[key] = start + amount
+                case ForEach(parameters, conditions, inner):
+                    for extended in compile_query(parameters, conditions)(state, binding):
+                        collect(inner, extended)
+
+    collect(effects, binding)
+    return state.after(Change(frozenset(added), frozenset(deleted), values))

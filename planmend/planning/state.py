@@ -1,0 +1,170 @@
+"""A symbolic state: objects, the atoms that hold and numeric values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+Row = tuple[str, ...]
+Fact = tuple[str, ...]
+"""A predicate's or a function's name, then its arguments."""
+
+
+class Relation(frozenset[Row]):
+    """The argument tuples of one predicate. States share unchanged ones, with their indexes."""
+
+    def lookup(self, positions: tuple[int, ...], key: Row) -> list[Row]:
+        """Return the rows that have `key` at `positions`, in sorted order so that runs repeat."""
+        indexes: dict[tuple[int, ...], dict[Row, list[Row]]] = self.__dict__  # type: ignore[assignment]
+        index = indexes.get(positions)
+        if index is None:
+            index = indexes[positions] = {}
+            for row in sorted(self):
+                index.setdefault(tuple([row[i] for i in positions]), []).append(row)
+        return index.get(key, [])
+
+    def __reduce__(self) -> tuple[type[Relation], tuple[list[Row]]]:
+        return Relation, (list(self),)
+
+
+EMPTY = Relation()
+
+
+class Objects(Mapping[str, str]):
+    """Each object's name and type."""
+
+    def __init__(self, types: Mapping[str, str]) -> None:
+        self._types = dict(types)
+        self._by_type: dict[str, dict[str, None]] = {"object": dict.fromkeys(types)}
+        for name, type_name in types.items():
+            self._by_type.setdefault(type_name, {})[name] = None
+
+    def of_type(self, type_name: str) -> Mapping[str, None]:
+        return self._by_type.get(type_name, {})
+
+    def __getitem__(self, name: str) -> str:
+        return self._types[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._types)
+
+    def __len__(self) -> int:
+        return len(self._types)
+
+    def __repr__(self) -> str:
+        return repr(self._types)
+
+
+@dataclass(frozen=True)
+class Change:
+    """What one step does: atoms added and deleted, and the new values of fluents."""
+
+    added: frozenset[Fact] = frozenset()
+    deleted: frozenset[Fact] = frozenset()
+    values: Mapping[Fact, float] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.deleted or self.values)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "added": sorted(map(list, self.added)),
+            "deleted": sorted(map(list, self.deleted)),
+            "values": _values_to_json(self.values),
+        }
+
+
+class State:
+    """An immutable state.
+
+    `objects` maps names to types, `atoms` is a set of tuples such as `("at", "c2_3")`, and
+    `values` maps tuples such as `("count", "plank")` to numbers.
+    """
+
+    __slots__ = ("_relations", "objects", "values")
+
+    def __init__(
+        self, objects: Objects, relations: Mapping[str, Relation], values: Mapping[Fact, float]
+    ) -> None:
+        self.objects = objects
+        self.values = values
+        self._relations = {name: rows for name, rows in relations.items() if rows}
+
+    @classmethod
+    def of(
+        cls, objects: Mapping[str, str], atoms: Iterable[Fact], values: Mapping[Fact, float]
+    ) -> State:
+        relations = {name: Relation(rows) for name, rows in _by_predicate(atoms).items()}
+        return cls(Objects(objects), relations, dict(values))
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> State:
+        values = {tuple(entry[:-1]): entry[-1] for entry in data["values"]}
+        return cls.of(data["objects"], map(tuple, data["atoms"]), values)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "objects": dict(self.objects),
+            "atoms": sorted(map(list, self.atoms)),
+            "values": _values_to_json(self.values),
+        }
+
+    @property
+    def atoms(self) -> frozenset[Fact]:
+        return frozenset((name, *row) for name, rows in self._relations.items() for row in rows)
+
+    def relation(self, predicate: str) -> Relation:
+        return self._relations.get(predicate, EMPTY)
+
+    def after(self, change: Change) -> State:
+        if not change:
+            return self
+        added, deleted = _by_predicate(change.added), _by_predicate(change.deleted)
+        relations = dict(self._relations)
+        for name in added.keys() | deleted.keys():
+            kept = self.relation(name).difference(deleted.get(name, ()))
+            relations[name] = Relation(kept.union(added.get(name, ())))
+        return State(self.objects, relations, {**self.values, **change.values})
+
+    def change_to(self, other: State) -> Change:
+        added: list[Fact] = []
+        deleted: list[Fact] = []
+        for name in self._relations.keys() | other._relations.keys():
+            before, after = self.relation(name), other.relation(name)
+            if before is not after:
+                added += [(name, *row) for row in after - before]
+                deleted += [(name, *row) for row in before - after]
+        values = {key: v for key, v in other.values.items() if self.values.get(key) != v}
+        return Change(frozenset(added), frozenset(deleted), values)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, State)
+            and self.values == other.values
+            and self._relations.keys() == other._relations.keys()
+            and all(_same(rows, other._relations[name]) for name, rows in self._relations.items())
+            and _same(self.objects, other.objects)
+        )
+
+    def __hash__(self) -> int:
+        return hash((frozenset(self._relations.items()), frozenset(self.values.items())))
+
+    def __repr__(self) -> str:
+        atoms = sum(map(len, self._relations.values()))
+        return f"<State: {len(self.objects)} objects, {atoms} atoms, {len(self.values)} values>"
+
+
+def _same(left: object, right: object) -> bool:
+    return left is right or left == right
+
+
+def _by_predicate(atoms: Iterable[Fact]) -> dict[str, list[Row]]:
+    rows: dict[str, list[Row]] = {}
+    for atom in atoms:
+        rows.setdefault(atom[0], []).append(atom[1:])
+    return rows
+
+
+def _values_to_json(values: Mapping[Fact, float]) -> list[list[str | float]]:
+    return [[*key, value] for key, value in sorted(values.items())]
