@@ -52,8 +52,9 @@ class Export:
         self._vocabulary = _with_flags(model.vocabulary, [*flags, _REACHED] if targets else flags)
         self.domain = write_domain(self._vocabulary, operators)
 
-    def problem(self, state: State, goal: Formula = _REACHED) -> str:
-        return write_problem(self._vocabulary, state, all_of((goal, *self._settled)))
+    def problem(self, state: State, goal: Formula | None = None) -> str:
+        """With no `goal`, the goal is to reach one of the targets."""
+        return write_problem(self._vocabulary, state, all_of((goal or _REACHED, *self._settled)))
 
     def action(self, operator: str, args: Sequence[str]) -> Action | None:
         """Return the action that a plan's step stands for; None for bookkeeping."""

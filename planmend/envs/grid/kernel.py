@@ -16,7 +16,10 @@ Flags = NDArray[np.bool_]
 Grids = NDArray[np.int16]
 
 # agents[world, agent]; the inventory and then the hidden variables start at COUNTERS.
-SUCCEEDED, ENDING, TRUNCATED, MESSAGE, ROW, COL, FACING, SELECTED, STEPS, ACTION, COUNTERS = range(11)
+# Two flags spare work after the many steps that change nothing. SCANNED: the LIDAR's last beams
+# still hold. QUIET: neither an after-step rule nor the goal has anything to say about this state.
+SUCCEEDED, ENDING, TRUNCATED, MESSAGE, STEPS, ACTION = range(6)
+ROW, COL, FACING, SELECTED, SCANNED, QUIET, COUNTERS = range(6, 13)
 # scores[world, agent]
 REWARD, COST, UNPAID = range(3)
 ONGOING, GOAL, DEATH = range(3)
@@ -43,22 +46,40 @@ LARGEST_COUNT = 2**31 - 1
 
 
 @inlined
-def _item_at(grids: Grids, agents: Ints, w: int, a: int, offsets: Ints, cell: int) -> int:
-    """Return what a cell holds; NOTHING outside the grid and where another agent stands."""
-    facing = agents[w, a, FACING]
-    row = agents[w, a, ROW] + offsets[facing, cell, D_ROW]
-    col = agents[w, a, COL] + offsets[facing, cell, D_COL]
-    anchor_row = agents[w, a, ROW] + offsets[facing, cell, ANCHOR_ROW]
-    anchor_col = agents[w, a, COL] + offsets[facing, cell, ANCHOR_COL]
-    if min(row, col, anchor_row, anchor_col) < 0:
-        return NOTHING
-    if max(row, anchor_row) >= grids.shape[1] or max(col, anchor_col) >= grids.shape[2]:
-        return NOTHING
-    if agents.shape[1] > 1:
+def _is_inside(grids: Grids, row: int, col: int) -> bool:
+    # Unsigned, so that one comparison covers both edges.
+    return bool(
+        np.uint64(row) < np.uint64(grids.shape[1]) and np.uint64(col) < np.uint64(grids.shape[2])
+    )
+
+
+@inlined
+def _find(
+    grids: Grids, agents: Ints, w: int, a: int, offsets: Ints, first: int, last: int, items: Flags
+) -> int:
+    """Return the first of the cells that holds one of the items and no other agent, or -1."""
+    own_row, own_col = agents[w, a, ROW], agents[w, a, COL]
+    cells = offsets[np.uint32(agents[w, a, FACING])]
+    for index in range(first, last):
+        cell = cells[np.uint32(index)]
+        row, col = own_row + cell[D_ROW], own_col + cell[D_COL]
+        if not _is_inside(grids, row, col):
+            continue
+        if not items[np.uint16(grids[w, np.uint64(row), np.uint64(col)])]:
+            continue
+        is_visible = _is_inside(grids, own_row + cell[ANCHOR_ROW], own_col + cell[ANCHOR_COL])
         for other in range(agents.shape[1]):
             if other != a and agents[w, other, ROW] == row and agents[w, other, COL] == col:
-                return NOTHING
-    return int(grids[w, row, col])
+                is_visible = False
+        if is_visible:
+            return index
+    return -1
+
+
+@inlined
+def _locate(agents: Ints, w: int, a: int, offsets: Ints, cell: int) -> tuple[int, int]:
+    offset = offsets[agents[w, a, FACING], cell]
+    return agents[w, a, ROW] + offset[D_ROW], agents[w, a, COL] + offset[D_COL]
 
 
 @inlined
@@ -67,7 +88,8 @@ def _resolve(grids: Grids, agents: Ints, w: int, a: int, offsets: Ints, operand:
         return int(operand)
     if operand == IN_HAND:
         return int(agents[w, a, SELECTED])
-    return _item_at(grids, agents, w, a, offsets, IN_CELL - operand)
+    row, col = _locate(agents, w, a, offsets, IN_CELL - operand)
+    return int(grids[w, row, col]) if _is_inside(grids, row, col) else NOTHING
 
 
 @inlined
@@ -75,24 +97,19 @@ def _hold(
     grids: Grids, agents: Ints, w: int, a: int,
     clauses: Ints, offsets: Ints, members: Flags, start: int, end: int,
 ) -> bool:  # fmt: skip
-    for c in range(start, end):
-        kind = clauses[c, KIND]
-        found = False
+    for index in range(start, end):
+        clause = clauses[np.uint32(index)]
+        kind, items = clause[KIND], members[np.uint32(clause[ITEMS])]
         if kind == CELL_IS:
-            for cell in range(clauses[c, FIRST], clauses[c, LAST]):
-                item = _item_at(grids, agents, w, a, offsets, cell)
-                if item >= 0 and members[clauses[c, ITEMS], item]:
-                    found = True
-                    break
+            found = _find(grids, agents, w, a, offsets, clause[FIRST], clause[LAST], items) >= 0
         elif kind == AT_LEAST:
-            counter = _resolve(grids, agents, w, a, offsets, clauses[c, OPERAND])
-            found = counter >= 0 and agents[w, a, COUNTERS + counter] >= clauses[c, AMOUNT]
+            counter = _resolve(grids, agents, w, a, offsets, clause[OPERAND])
+            found = counter >= 0 and agents[w, a, COUNTERS + counter] >= clause[AMOUNT]
         elif kind == SELECTED_IS:
-            item = agents[w, a, SELECTED]
-            found = item >= 0 and members[clauses[c, ITEMS], item]
+            found = agents[w, a, SELECTED] >= 0 and items[agents[w, a, SELECTED]]
         else:
-            found = agents[w, a, FACING] == clauses[c, AMOUNT]
-        if found == (clauses[c, NEGATED] == 1):
+            found = agents[w, a, FACING] == clause[AMOUNT]
+        if found == (clause[NEGATED] == 1):
             return False
     return True
 
@@ -111,32 +128,39 @@ def _apply(
     # Operands are read first and the pose is written last, so that effects happen at once.
     for c in range(start, end):
         operands[c] = _resolve(grids, agents, w, a, offsets, clauses[c, OPERAND])
-    row, col, facing = agents[w, a, ROW], agents[w, a, COL], agents[w, a, FACING]
-    new_row, new_col, new_facing = row, col, facing
-    for c in range(start, end):
-        kind, cell = clauses[c, KIND], clauses[c, FIRST]
+    new_row, new_col, facing = agents[w, a, ROW], agents[w, a, COL], agents[w, a, FACING]
+    alters_view = alters_state = False
+    for index in range(start, end):
+        clause, operand = clauses[np.uint32(index)], operands[np.uint32(index)]
+        kind, cell = clause[KIND], clause[FIRST]
+        alters_view |= kind == MOVE or kind == TURN or kind == SET  # noqa: SIM109
+        alters_state |= kind != COLLECT
         if kind == MOVE:
-            new_row = row + offsets[facing, cell, D_ROW]
-            new_col = col + offsets[facing, cell, D_COL]
+            new_row, new_col = _locate(agents, w, a, offsets, cell)
         elif kind == TURN:
-            new_facing = (clauses[c, AMOUNT] >> (2 * facing)) & 3
+            facing = (clause[AMOUNT] >> (2 * facing)) & 3
         elif kind == GAIN:
-            _add(agents, w, a, operands[c], clauses[c, AMOUNT])
+            _add(agents, w, a, operand, clause[AMOUNT])
         elif kind == SET:
-            target = row + offsets[facing, cell, D_ROW], col + offsets[facing, cell, D_COL]
-            grids[w, target[0], target[1]] = operands[c]
+            row, col = _locate(agents, w, a, offsets, cell)
+            grids[w, row, col] = operand
         elif kind == SELECT:
-            agents[w, a, SELECTED] = operands[c]
+            agents[w, a, SELECTED] = operand
         elif kind == ASSIGN:
-            agents[w, a, COUNTERS + operands[c]] = clauses[c, AMOUNT]
+            agents[w, a, COUNTERS + operand] = clause[AMOUNT]
         else:
-            for near in range(cell, clauses[c, LAST]):
-                item = _item_at(grids, agents, w, a, offsets, near)
-                if item >= 0 and members[clauses[c, ITEMS], item]:
-                    target = row + offsets[facing, near, D_ROW], col + offsets[facing, near, D_COL]
-                    grids[w, target[0], target[1]] = EMPTY
-                    _add(agents, w, a, item, 1)
-    agents[w, a, ROW], agents[w, a, COL], agents[w, a, FACING] = new_row, new_col, new_facing
+            items, last = members[clause[ITEMS]], clause[LAST]
+            first = _find(grids, agents, w, a, offsets, cell, last, items)
+            for near in range(first, last if first >= 0 else first):
+                if _find(grids, agents, w, a, offsets, near, near + 1, items) >= 0:
+                    row, col = _locate(agents, w, a, offsets, near)
+                    _add(agents, w, a, grids[w, row, col], 1)
+                    grids[w, row, col] = EMPTY
+                    alters_view = alters_state = True
+    agents[w, a, ROW], agents[w, a, COL], agents[w, a, FACING] = new_row, new_col, facing
+    for each in range(agents.shape[1]):
+        agents[w, each, SCANNED] &= not alters_view
+        agents[w, each, QUIET] &= not alters_state
 
 
 @inlined
@@ -155,6 +179,39 @@ def _message(
     return int(rules[rule, TEXT]) + lacking
 
 
+@inlined
+def _fire(
+    grids: Grids, agents: Ints, scores: Floats, w: int, a: int, rules: Ints, numbers: Floats,
+    clauses: Ints, offsets: Ints, members: Flags, operands: Ints, rule: int,
+) -> None:  # fmt: skip
+    entry = rules[np.uint32(rule)]
+    paid, effects, end = entry[REWARD_CONDITIONS], entry[EFFECTS], entry[END]
+    if entry[PAYS] and _hold(grids, agents, w, a, clauses, offsets, members, paid, effects):
+        scores[w, a, REWARD] = numbers[rule, RULE_REWARD]
+    if entry[TEXT]:
+        agents[w, a, MESSAGE] = _message(grids, agents, w, a, rules, clauses, offsets, rule)
+    if end > effects:
+        _apply(grids, agents, w, a, clauses, offsets, members, operands, effects, end)
+    if entry[FATAL]:
+        agents[w, a, ENDING] = DEATH
+
+
+@inlined
+def _matches(
+    grids: Grids, agents: Ints, w: int, a: int,
+    rules: Ints, clauses: Ints, offsets: Ints, members: Flags, rule: int,
+) -> bool:  # fmt: skip
+    entry = rules[np.uint32(rule)]
+    start, end = entry[CONDITIONS], entry[REWARD_CONDITIONS]
+    return _hold(grids, agents, w, a, clauses, offsets, members, start, end)
+
+
+@inlined
+def _is_drawn(numbers: Floats, rule: int, streams: Streams, w: int) -> bool:
+    chance = numbers[np.uint32(rule), RULE_CHANCE]
+    return bool(chance == 1 or uniform(streams, w) < chance)
+
+
 @compiled
 def step(
     actions: NDArray[np.int64], grids: Grids, agents: Ints, scores: Floats, streams: Streams,
@@ -162,54 +219,43 @@ def step(
     operands: Ints, step_reward: float,
 ) -> None:  # fmt: skip
     """Take one action for each agent of each world; a world's agents act in turn."""
-    after_start, after_end = header[AFTER_START], header[AFTER_END]
     for w in range(agents.shape[0]):
         for a in range(agents.shape[1]):
             if actions[w, a] == SKIP:
                 continue
-            reward, ending, acted = step_reward, ONGOING, False
-            # The action's rules until one matches, and then every after-step rule.
+            agent, score = agents[w, a], scores[w, a]
+            agent[ACTION], agent[ENDING], agent[MESSAGE] = actions[w, a], ONGOING, 0
+            score[REWARD] = step_reward
+
             rule = header[FIRST_RULES + actions[w, a]]
-            while not acted or rule < after_end:
-                tests, paid, effects = (
-                    rules[rule, CONDITIONS],
-                    rules[rule, REWARD_CONDITIONS],
-                    rules[rule, EFFECTS],
-                )
-                chance = numbers[rule, RULE_CHANCE]
-                if not _hold(grids, agents, w, a, clauses, offsets, members, tests, paid) or (
-                    chance < 1 and uniform(streams, w) >= chance
-                ):
-                    rule += 1
-                    continue
-                if rules[rule, PAYS] and _hold(
-                    grids, agents, w, a, clauses, offsets, members, paid, effects
-                ):
-                    reward = numbers[rule, RULE_REWARD]
-                if rules[rule, TEXT] or not acted:
-                    message = _message(grids, agents, w, a, rules, clauses, offsets, rule)
-                    agents[w, a, MESSAGE] = message
-                end = rules[rule, END]
-                if end > effects:
-                    _apply(grids, agents, w, a, clauses, offsets, members, operands, effects, end)
-                if rules[rule, FATAL]:
-                    ending = DEATH
-                if acted:
-                    rule += 1
-                else:
-                    agents[w, a, SUCCEEDED] = rules[rule, SUCCEEDS]
-                    scores[w, a, COST] = numbers[rule, RULE_COST]
-                    acted, rule = True, after_start
-            tests, end = rules[GOAL_RULE, CONDITIONS], rules[GOAL_RULE, END]
-            if ending == ONGOING and _hold(grids, agents, w, a, clauses, offsets, members, tests, end):
-                reward, ending = numbers[GOAL_RULE, RULE_REWARD], GOAL
-            agents[w, a, STEPS] += 1
-            truncated = agents[w, a, STEPS] >= header[MAX_STEPS]
+            while not (
+                _matches(grids, agents, w, a, rules, clauses, offsets, members, rule)
+                and _is_drawn(numbers, rule, streams, w)
+            ):
+                rule += 1
+            agent[SUCCEEDED], score[COST] = rules[rule, SUCCEEDS], numbers[rule, RULE_COST]
+            _fire(grids, agents, scores, w, a, rules, numbers, clauses, offsets, members, operands, rule)
+
+            if not agent[QUIET]:
+                agent[QUIET] = True
+                for rule in range(header[AFTER_START], header[AFTER_END]):
+                    if not _matches(grids, agents, w, a, rules, clauses, offsets, members, rule):
+                        continue
+                    speaks = rules[rule, PAYS] or rules[rule, TEXT] or rules[rule, FATAL]
+                    agent[QUIET] &= numbers[rule, RULE_CHANCE] == 1 and not speaks
+                    if _is_drawn(numbers, rule, streams, w):
+                        _fire(
+                            grids, agents, scores, w, a,
+                            rules, numbers, clauses, offsets, members, operands, rule,
+                        )
+                if _matches(grids, agents, w, a, rules, clauses, offsets, members, GOAL_RULE):
+                    agent[QUIET] = False
+                    if agent[ENDING] == ONGOING:
+                        agent[ENDING], score[REWARD] = GOAL, numbers[GOAL_RULE, RULE_REWARD]
+
+            agent[STEPS] += 1
+            agent[TRUNCATED] = agent[STEPS] >= header[MAX_STEPS]
             if header[IS_SPARSE]:
-                owed = scores[w, a, UNPAID] + reward
-                reward = owed if truncated or ending != ONGOING else 0.0
-                scores[w, a, UNPAID] = owed - reward
-            scores[w, a, REWARD] = reward
-            agents[w, a, ACTION] = actions[w, a]
-            agents[w, a, ENDING] = ending
-            agents[w, a, TRUNCATED] = truncated
+                owed = score[UNPAID] + score[REWARD]
+                score[REWARD] = owed if agent[TRUNCATED] or agent[ENDING] != ONGOING else 0.0
+                score[UNPAID] = owed - score[REWARD]

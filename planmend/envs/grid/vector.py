@@ -101,11 +101,12 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         batch.step(numbers[:, None])
         agents = batch.agents[:, 0]
         rewards = batch.scores[:, 0, k.REWARD].copy()
-        terminated, truncated = agents[:, k.ENDING] != k.ONGOING, agents[:, k.TRUNCATED] != 0
+        terminated, truncated = (agents[:, i].astype(np.bool_) for i in (k.ENDING, k.TRUNCATED))
         ended = terminated | truncated
         if self._mode is AutoresetMode.SAME_STEP and ended.any():
-            infos = {**self._infos(~ended), **self._final_infos(ended)}
+            final = self._final_infos(ended)
             batch.reset(ended)
+            infos = self._infos(~ended) | final
         else:
             infos = self._infos(~restarting)
             self._ended = ended
@@ -132,12 +133,14 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
     def _infos(self, stepped: k.Flags) -> dict[str, Any]:
         """Return the infos of the worlds that stepped, with Gymnasium's masks."""
         agents = self._batch.agents[:, 0]
-        infos = {
-            "result": (agents[:, k.SUCCEEDED] != 0) & stepped,
-            "step_cost": self._batch.scores[:, 0, k.COST] * stepped,
-            "message": self._messages.take(agents[:, k.MESSAGE] * stepped),
+        return {
+            "result": agents[:, k.SUCCEEDED].astype(np.bool_) & stepped,
+            "_result": stepped,
+            "step_cost": self._batch.scores[:, 0, k.COST].copy(),
+            "_step_cost": stepped.copy(),
+            "message": self._messages.take(agents[:, k.MESSAGE]),
+            "_message": stepped.copy(),
         }
-        return infos | {f"_{key}": stepped.copy() for key in infos}
 
     def _final_infos(self, ended: k.Flags) -> dict[str, Any]:
         observations = self._sensor.read(self._batch)

@@ -29,16 +29,19 @@ class Lidar(Sensor):
         columns = [k.COUNTERS + item if item in items else _UNSENSED for item in counted]
         self._counted = np.array(columns, np.int32)
         high = [reach] * (beams * len(channels)) + [k.LARGEST_COUNT] * len(counted)
-        self._length = len(high)
+        self._readings = np.zeros((0, len(high)), np.int32)
         self.space = spaces.Box(0, np.array(high, np.int32), dtype=np.int32)
 
     def read(self, batch: Batch) -> k.Ints:
-        readings = np.zeros((len(batch.grids), self._length), np.int32)
+        # Most steps change no cell and no pose, so the beams are kept and cast only when needed.
+        if len(self._readings) != len(batch.grids):
+            self._readings = np.zeros((len(batch.grids), self._readings.shape[1]), np.int32)
+            batch.agents[:, 0, k.SCANNED] = False
         _scan(
-            readings, batch.grids, batch.agents, k.ROW,
+            self._readings, batch.grids, batch.agents, k.ROW, k.SCANNED,
             self._rays, self._channels, self._channel_count, self._counted,
         )  # fmt: skip
-        return readings
+        return self._readings.copy()
 
 
 def _rays(beams: int, reach: int) -> k.Ints:
@@ -53,13 +56,23 @@ def _rays(beams: int, reach: int) -> k.Ints:
 
 @compiled
 def _scan(
-    readings: k.Ints, grids: k.Grids, agents: k.Ints, pose: int,
+    readings: k.Ints, grids: k.Grids, agents: k.Ints, pose: int, scanned: int,
     rays: k.Ints, channels: k.Ints, channel_count: int, counted: k.Ints,
 ) -> None:  # fmt: skip
     height, width = np.uint64(grids.shape[1]), np.uint64(grids.shape[2])
     beams = rays.shape[1]
     for w in range(grids.shape[0]):
-        row, col, facing = agents[w, 0, pose], agents[w, 0, pose + 1], agents[w, 0, pose + 2]
+        agent, reading = agents[w, 0], readings[w]
+        counts = reading[beams * channel_count :]
+        for position in range(counted.shape[0]):
+            if counted[position] != _UNSENSED:
+                counts[position] = agent[np.uint32(counted[position])]
+        if agent[scanned]:
+            continue
+        agent[scanned] = True
+        for position in range(beams * channel_count):
+            reading[position] = 0
+        row, col, facing = agent[pose], agent[pose + 1], agent[pose + 2]
         for beam in range(beams):
             ray = rays[facing, beam]
             for step in range(ray.shape[0]):
@@ -70,8 +83,5 @@ def _scan(
                 item = grids[w, r, c]
                 if item:
                     if channels[item] != _UNSENSED:
-                        readings[w, beam * channel_count + channels[item]] = step + 1
+                        reading[beam * channel_count + channels[item]] = step + 1
                     break
-        for position in range(counted.shape[0]):
-            if counted[position] != _UNSENSED:
-                readings[w, beams * channel_count + position] = agents[w, 0, counted[position]]

@@ -1,0 +1,20 @@
+"""Agents. Each holds a lifted model and is told nothing but percepts."""
+
+from dataclasses import dataclass
+
+from planmend.agents.planner import PlannerAgent
+from planmend.agents.repair import RepairAgent
+
+
+@dataclass(frozen=True)
+class AgentKind:
+    build: type[PlannerAgent]
+    about: str
+    is_told_the_rules: bool = False
+
+
+AGENTS = {
+    "repair": AgentKind(RepairAgent, "Plans, notices what changed, experiments, mends its model"),
+    "planner": AgentKind(PlannerAgent, "Plans and replans, but never mends its model"),
+    "oracle": AgentKind(PlannerAgent, "Plans with the true rules", is_told_the_rules=True),
+}

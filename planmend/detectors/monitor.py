@@ -1,0 +1,115 @@
+"""Compares what a model predicts with what happened."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import isclose
+
+from planmend.planning.model import Action, Behaviour, Case, Model
+from planmend.planning.prediction import Outcome, outcomes, predict
+from planmend.planning.state import State
+from planmend.planning.writer import write_fact, write_number
+
+
+@dataclass(frozen=True, eq=False)
+class Transition:
+    before: State
+    action: Action
+    observed: Outcome
+    episode: int = 0
+    step: int = 0
+    """Both are counted from 1."""
+
+    def __str__(self) -> str:
+        observed = describe(self.before, self.observed)
+        return f"episode {self.episode}, step {self.step}: {self.action} {observed}"
+
+
+@dataclass(frozen=True)
+class Surprise:
+    episode: int
+    step: int
+    """The number of actions taken in the episode so far."""
+    differences: tuple[str, ...]
+    transition: Transition | None = None
+    """None where the surprise is a name, not an action's outcome."""
+
+    def __str__(self) -> str:
+        subject = f"{self.transition.action}: " if self.transition else ""
+        return subject + "; ".join(self.differences)
+
+
+def same_cost(left: float, right: float) -> bool:
+    return isclose(left, right, rel_tol=1e-9, abs_tol=1e-9)
+
+
+def agrees(predicted: Outcome, observed: Outcome) -> bool:
+    return (
+        (predicted.succeeded, predicted.died) == (observed.succeeded, observed.died)
+        and same_cost(predicted.cost, observed.cost)
+        and predicted.state == observed.state
+    )
+
+
+def explains(behaviour: Behaviour, after_rules: Sequence[Case], transition: Transition) -> bool:
+    possible = outcomes(behaviour, after_rules, transition.before, transition.action.args)
+    return any(agrees(outcome, transition.observed) for outcome in possible)
+
+
+def check_transition(model: Model, transition: Transition) -> Surprise | None:
+    """Return how the transition departs from the nearest outcome that the model allows."""
+    possible = predict(model, transition.before, transition.action)
+    if any(agrees(outcome, transition.observed) for outcome in possible):
+        return None
+    differences = min((_differences(outcome, transition.observed) for outcome in possible), key=len)
+    return Surprise(transition.episode, transition.step, differences, transition)
+
+
+def new_objects(model: Model, state: State) -> dict[str, str]:
+    """Return unknown objects of the types that operators name. Others come and go freely."""
+    constants = model.vocabulary.constants
+    return {
+        name: type_name
+        for type_name in dict.fromkeys(constants.values())
+        for name in state.objects.of_type(type_name)
+        if name not in constants
+    }
+
+
+def check_names(model: Model, state: State, actions: Iterable[str]) -> tuple[str, ...]:
+    offered = dict.fromkeys(actions)
+    return (
+        *(f"unknown {kind} {name}" for name, kind in new_objects(model, state).items()),
+        *(f"unknown action {name}" for name in offered if name not in model.actions),
+        *(f"the action {name} is gone" for name in model.actions if name not in offered),
+    )
+
+
+def describe(before: State, outcome: Outcome) -> str:
+    change = before.change_to(outcome.state)
+    parts = [f"(not {write_fact(atom)})" for atom in sorted(change.deleted)]
+    parts += map(write_fact, sorted(change.added))
+    for key, value in sorted(change.values.items()):
+        parts.append(f"{write_fact(key)} {value - before.values.get(key, 0):+g}")
+    verdict = "succeeded" if outcome.succeeded else "failed"
+    told = f"{verdict} at cost {write_number(outcome.cost)}" + ", and was fatal" * outcome.died
+    return f"{told}: {' '.join(parts)}" if parts else told
+
+
+def _differences(predicted: Outcome, observed: Outcome) -> tuple[str, ...]:
+    found = []
+    if predicted.succeeded != observed.succeeded:
+        found.append(
+            "expected success, but it failed"
+            if predicted.succeeded
+            else "expected failure, but it succeeded"
+        )
+    if predicted.died != observed.died:
+        found.append("it was fatal" if observed.died else "expected death, but survived")
+    if not same_cost(predicted.cost, observed.cost):
+        found.append(f"cost {write_number(observed.cost)}, not {write_number(predicted.cost)}")
+    change = predicted.state.change_to(observed.state)
+    found += [f"unexpected {write_fact(atom)}" for atom in sorted(change.added)]
+    found += [f"missing {write_fact(atom)}" for atom in sorted(change.deleted)]
+    for key, value in sorted(change.values.items()):
+        found.append(f"{write_fact(key)} is {value:g}, not {predicted.state.values.get(key, 0):g}")
+    return tuple(found)
