@@ -43,21 +43,22 @@ def _decode(data: bytes, path: Path) -> str:
     return text
 
 
-def make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except FileExistsError:
-        raise InputError(f"{folder}: is a file, but a folder is needed") from None
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be created: {error.strerror}") from None
+def check_folder(folder: Path) -> None:
+    """Refuse a folder that cannot be written to, before any work is done for it."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise InputError(f"{nearest}: is a file, but a folder is needed")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise InputError(f"{nearest}: cannot be written: permission denied")
 
 
 def write_files(folder: Path, contents: Mapping[str, str | bytes]) -> list[Path]:
     """Write the named files. None replaces an older one until all are safely on disk."""
-    make_folder(folder)
+    check_folder(folder)
     drafts = {folder / name: folder / f".{name}.{os.getpid()}.part" for name in contents}
     target = folder
     try:
+        folder.mkdir(parents=True, exist_ok=True)
         for (target, draft), content in zip(drafts.items(), contents.values(), strict=True):
             if target.is_dir():
                 raise InputError(f"{target}: is a folder, but a file is to be written there")
@@ -68,6 +69,6 @@ def write_files(folder: Path, contents: Mapping[str, str | bytes]) -> list[Path]
         raise InputError(f"{target}: cannot be written: {error.strerror}") from None
     finally:
         for draft in drafts.values():
-            if draft.exists():
+            if os.path.lexists(draft):
                 draft.unlink()
     return list(drafts)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from planmend.detectors.conditions import Contrast, breadth
+from planmend.detectors.conditions import Contrast
 from planmend.detectors.effects import ground_effects
+from planmend.detectors.features import features_of
 from planmend.detectors.monitor import Transition, explains, same_cost
-from planmend.detectors.roles import Language, Roles
+from planmend.detectors.roles import Language, breadth
 from planmend.planning.formulas import (
     Effect,
     ForEach,
@@ -105,14 +106,16 @@ def _ambient_rule(
     """Find whom the pattern befalls. It uses up its own cause, so no settled state shows that."""
     causes = [effect.atom for effect in pattern if isinstance(effect, SetAtom) and not effect.true]
     context = language.pointed(Case())
-    roles = Roles(language, context)
+    roles = features_of(language, context).roles
     for role in sorted(roles.all, key=lambda role: role.weight - breadth(role)):
         if not causes or role.type in language.named_types:
             continue
         parameters, atoms, term = roles.spell(role)
         conditions = (*atoms, *(substitute(cause, {_SUBJECT: term}) for cause in causes))
         effects = tuple(substitute(effect, {_SUBJECT: term}) for effect in pattern)
-        rule = replace(context, effects=(ForEach(tuple(parameters), conditions, effects),))
+        label = next(iter(constants(causes)), "")
+        surplus = ForEach(tuple(parameters), conditions, effects)
+        rule = replace(context, effects=(surplus,), label=label)
         if all(_after(rule, expected) == found for expected, found in occurrences) and all(
             _after(rule, state) == state for state in settled
         ):
@@ -134,7 +137,7 @@ def _death_rules(
     context = language.pointed(Case(fatal=True))
     states = [*dict.fromkeys(survived), *(t.observed.state for t in deaths)]
     situations = [(state, match(context, state, {}) or {}) for state in states]
-    contrast = Contrast(Roles(language, context), context, situations)
+    contrast = Contrast(language, context, situations)
     alive = (1 << len(states) - len(deaths)) - 1
     dead = (1 << len(states)) - 1 - alive
     # Safety is what gets learnt, so that the cautious guess is the wide danger.

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from planmend.detectors.conditions import Condition, Contrast
 from planmend.detectors.edits import Edit, edit_of, total_size
 from planmend.detectors.effects import Variant, variants
+from planmend.detectors.features import features_of
 from planmend.detectors.monitor import Transition, explains, same_cost
 from planmend.detectors.roles import Language, Roles
 from planmend.detectors.widening import widen
@@ -24,7 +25,9 @@ class Fit:
     edits: tuple[Edit, ...] = ()
     unexplained: int = 0
     doubted: tuple[Case, ...] = ()
-    """The cases that were given a precondition, without it: experiments may find a truer one."""
+    """Where an added precondition says that the action fails, which may be too strict."""
+    guessed: tuple[Case, ...] = ()
+    """Cases whose added precondition no success had borne out when it was added."""
 
     @property
     def score(self) -> tuple[int, float]:
@@ -45,6 +48,7 @@ class _Fitter:
         self._after_rules = after_rules
         self._edits: list[Edit] = []
         self._doubted: list[Case] = []
+        self._guessed: list[Case] = []
 
     def fit(self, evidence: Sequence[Transition]) -> Fit:
         base = self._base
@@ -62,7 +66,7 @@ class _Fitter:
         behaviour = self._priced(mended, idle)
         unexplained = sum(not explains(behaviour, self._after_rules, t) for t in evidence)
         edits = tuple(dict.fromkeys(self._edits))
-        return Fit(behaviour, edits, unexplained, tuple(self._doubted))
+        return Fit(behaviour, edits, unexplained, tuple(self._doubted), tuple(self._guessed))
 
     def _did_nothing(self, transition: Transition) -> bool:
         inert = replace(self._base, cases=(), failure_cost=transition.observed.cost)
@@ -86,7 +90,7 @@ class _Fitter:
         return None
 
     def _roles(self, case: Case) -> Roles:
-        return Roles(self._language, case, self._base.parameters)
+        return features_of(self._language, case, self._base.parameters).roles
 
     def _separate(
         self, case: Case, wanted: Sequence[Transition], unwanted: Sequence[Transition]
@@ -94,7 +98,7 @@ class _Fitter:
         situations = [(t.before, self._bind(case, t) or {}) for t in (*wanted, *unwanted)]
         first = (1 << len(wanted)) - 1
         rest = ((1 << len(unwanted)) - 1) << len(wanted)
-        return Contrast(self._roles(case), case, situations).separate(first, rest)
+        return Contrast(self._language, case, situations, self._base.parameters).separate(first, rest)
 
     def _widened(self, cases: list[Case], acted: Sequence[Transition]) -> list[Case]:
         while unmatched := [t for t in acted if self._owner(cases, t) is None]:
@@ -113,10 +117,15 @@ class _Fitter:
         mended = []
         for part, own in self._split(case, acted):
             if refused := [t for t in idle if self._matches(part, t)]:
-                self._doubted.append(part)
-                if guard := self._separate(part, own, refused):
+                guard = self._separate(part, own, refused)
+                self._doubted.append(_requiring(part, guard.negated()) if guard else part)
+                if guard:
                     part = _requiring(part, guard)
-                    self._edits.append(edit_of("add precondition", guard.parts, guard.weight))
+                    self._guessed += [] if own else [part]
+                    self._edits += [
+                        edit_of("add precondition", [added], guard.weight / len(guard.parts))
+                        for added in guard.parts
+                    ]
             mended.append(self._language.unpointed(part, original))
         return mended
 

@@ -9,6 +9,11 @@ from planmend.planning.prediction import Outcome, outcomes, predict
 from planmend.planning.state import State
 from planmend.planning.writer import write_fact, write_number
 
+_WRONG_VERDICTS = {
+    True: "expected success, but it failed",
+    False: "expected failure, but it succeeded",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Transition:
@@ -35,7 +40,9 @@ class Surprise:
 
     def __str__(self) -> str:
         subject = f"{self.transition.action}: " if self.transition else ""
-        return subject + "; ".join(self.differences)
+        # When success itself was mispredicted, the other differences only follow from that.
+        is_headline = self.differences[0] in _WRONG_VERDICTS.values()
+        return subject + "; ".join(self.differences[: 1 if is_headline else None])
 
 
 def same_cost(left: float, right: float) -> bool:
@@ -98,11 +105,7 @@ def describe(before: State, outcome: Outcome) -> str:
 def _differences(predicted: Outcome, observed: Outcome) -> tuple[str, ...]:
     found = []
     if predicted.succeeded != observed.succeeded:
-        found.append(
-            "expected success, but it failed"
-            if predicted.succeeded
-            else "expected failure, but it succeeded"
-        )
+        found.append(_WRONG_VERDICTS[predicted.succeeded])
     if predicted.died != observed.died:
         found.append("it was fatal" if observed.died else "expected death, but survived")
     if not same_cost(predicted.cost, observed.cost):

@@ -196,6 +196,19 @@ class Roles:
         return parameters, atoms, term_of(role)
 
 
+def breadth(role: Role | None) -> float:
+    """Return a tie-breaker, far below any weight, that grows with how many objects a role holds."""
+    if role is None or role.variable:
+        return 0.0
+    sources = [given for given in role.inputs if isinstance(given, Role)]
+    inherited = sum(map(breadth, sources))
+    if not sources or any(source.hops == role.hops for source in sources[:1]):
+        return inherited
+    if len(role.inputs) == 2:
+        return inherited + 0.002
+    return inherited + 0.001 * (role.inputs.count(None) > 1)
+
+
 def variables_in(case: Case) -> set[str]:
     terms = (term for node in walk(case.nodes) for term in getattr(node, "args", ()))
     return {*filter(is_variable, terms), *(parameter.name for parameter in case.parameters)}

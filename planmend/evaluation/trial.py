@@ -82,7 +82,7 @@ def run_trial(
     seed: int = 0,
     size: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
-    on_episode: Callable[[Episode], None] = lambda _: None,
+    on_episode: Callable[[int], None] = lambda done: None,
 ) -> Trial:
     """Run `before` episodes, add the novelties without telling the agent, and run `after` more."""
     if agent not in AGENTS:
@@ -100,7 +100,7 @@ def run_trial(
         episodes = []
         for index in range(count):
             episodes.append(run_episode(env, player, _layout_seed(seed, phase, index)))
-            on_episode(episodes[-1])
+            on_episode(phase * before + index + 1)
         return episodes
 
     first = play(usual, 0, before)

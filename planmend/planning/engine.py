@@ -6,19 +6,11 @@ from types import ModuleType
 from typing import Literal
 
 from planmend.errors import InputError, LimitError
+from planmend.planning.plans import Step
 
 ENGINES = {"kairos": "Kairos: classical and numeric tasks, in process"}
 
 Status = Literal["solved", "unsolvable", "timeout"]
-
-
-@dataclass(frozen=True)
-class Step:
-    operator: str
-    args: tuple[str, ...]
-
-    def __str__(self) -> str:
-        return f"({' '.join((self.operator, *self.args))})"
 
 
 @dataclass(frozen=True)
@@ -52,7 +44,7 @@ def solve(
         status = "TIMEOUT"
     if status == "SOLVED":
         steps = tuple(Step(step.name, tuple(step.args)) for step in result.plan.steps)
-        cost = len(steps) if result.plan.cost is None else result.plan.cost
+        cost = len(steps) if result.plan.cost is None else round(result.plan.cost, 9)
         return Solution("solved", seconds, steps, cost)
     if status == "UNSOLVABLE":
         return Solution("unsolvable", seconds)

@@ -1,0 +1,3 @@
+from planmend.cli import main
+
+main()

@@ -1,0 +1,26 @@
+"""The command line. Commands import what they need when they run, so `--help` is instant."""
+
+import typer
+
+from planmend.cli import execute, export, listing, plan, render, trial
+from planmend.cli.output import reporting_errors
+
+app = typer.Typer(
+    help="Agents that plan with PDDL, notice when the world changes, and mend their model.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for _name, _command in {
+    "trial": trial.trial,
+    "list": listing.list_everything,
+    "export": export.export,
+    "plan": plan.plan,
+    "execute": execute.execute,
+    "render": render.render,
+}.items():
+    app.command(_name)(reporting_errors(_command))
+
+
+def main() -> None:
+    app(prog_name="planmend")

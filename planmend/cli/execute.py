@@ -1,0 +1,37 @@
+"""`planmend execute`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from planmend.cli import options
+from planmend.cli.output import Exit, print_json
+from planmend.planning.plans import read_plan
+from planmend.planning.writer import write_number
+
+
+def execute(
+    world: options.World,
+    plan: Annotated[Path, typer.Argument(help="A plan for what `export` wrote, a step a line.")],
+    novelties: options.Novelties = None,
+    level: options.LevelOption = options.Level.CELL,
+    dialect: options.DialectOption = options.Dialect.NUMERIC,
+    size: options.Size = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> Exit:
+    """Run a plan in the world that `export` wrote for the same seed."""
+    from planmend.evaluation import exports
+
+    steps = read_plan(plan)
+    result = exports.execute(options.started_env(world, novelties, seed, size), steps)
+    if as_json:
+        print_json({"solved": result.solved, **asdict(result)})
+    else:
+        verdict = "Solved" if result.solved else f"Not solved ({result.ending})"
+        typer.echo(f"{verdict} after {result.steps} steps, at cost {write_number(result.cost)}")
+        if result.first_failure:
+            typer.echo(result.first_failure)
+    return Exit.DONE if result.solved else Exit.NEGATIVE

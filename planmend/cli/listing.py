@@ -1,0 +1,63 @@
+"""`planmend list`."""
+
+from typing import Any
+
+from planmend.cli import options
+from planmend.cli.output import print_json
+
+
+def list_everything(as_json: options.Json = False) -> None:
+    """Show the built-in worlds, novelties, agents and engines."""
+    listing = _listing()
+    if as_json:
+        print_json(listing)
+        return
+    from rich.console import Console
+    from rich.table import Table
+
+    console = Console(markup=False, highlight=False)
+    for heading, entries in listing.items():
+        table = Table(title=heading.capitalize(), title_justify="left", title_style="bold")
+        table.box, table.show_header = None, False
+        table.add_column(style="cyan", no_wrap=True)
+        for entry in entries:
+            table.add_row(entry["name"], _description(entry))
+        console.print(table)
+        console.print()
+
+
+def _description(entry: dict[str, Any]) -> str:
+    if "classes" not in entry:
+        return str(entry["about"])
+    words = ["|".join(entry["difficulties"])] if entry["difficulties"] else []
+    words += [f"{name}={default}" for name, default in entry["arguments"].items()]
+    taxonomy = f"{', '.join(entry['classes'])}; {', '.join(entry['types'])}"
+    return f"{entry['about']}\n  ({taxonomy})  {' '.join(words)}"
+
+
+def _listing() -> dict[str, list[dict[str, Any]]]:
+    from planmend.agents import AGENTS
+    from planmend.domains import catalogue
+    from planmend.domains.loading import load_world
+    from planmend.domains.novelty_files import read_novelty_file
+    from planmend.domains.schema import DIFFICULTIES
+    from planmend.planning.engine import ENGINES
+
+    worlds = map(load_world, catalogue.built_in_names("world"))
+    paths = (catalogue.locate("novelty", name) for name in catalogue.built_in_names("novelty"))
+    return {
+        "worlds": [{"name": world.name, "about": world.about} for world in worlds],
+        "novelties": [
+            {
+                "name": file.name,
+                "about": file.head.about,
+                "classes": file.listed("classes"),
+                "types": file.listed("types"),
+                "difficulties": list(DIFFICULTIES) if file.has_difficulties else [],
+                "arguments": {name: p.default for name, p in file.head.parameters.items()},
+            }
+            for file in map(read_novelty_file, paths)
+        ],
+        "agents": [{"name": name, "about": kind.about} for name, kind in AGENTS.items()],
+        "engines": [{"name": name, "about": about} for name, about in ENGINES.items()],
+    }

@@ -1,0 +1,45 @@
+"""The arguments that several commands share."""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from planmend.envs.grid.env import GridEnv
+
+
+class Level(StrEnum):
+    CELL = "cell"
+
+
+class Dialect(StrEnum):
+    NUMERIC = "numeric"
+
+
+def _positive(seconds: float) -> float:
+    if not 0 < seconds < 1e9:
+        raise typer.BadParameter(f"give a positive number of seconds, not {seconds:g}")
+    return seconds
+
+
+World = Annotated[str, typer.Argument(help="A built-in world's name, or a world file.")]
+Novelties = Annotated[
+    list[str] | None,
+    typer.Option("--novelty", help="NAME[:WORD...] or a novelty file. Repeat it to stack them."),
+]
+Seed = Annotated[int, typer.Option(min=0, help="Fixes the layouts and what novelties draw.")]
+Size = Annotated[int | None, typer.Option(help="The grid's side, in place of the world's own.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
+Timeout = Annotated[float, typer.Option(callback=_positive, help="Seconds for one search.")]
+LevelOption = Annotated[Level, typer.Option(help="What one step of a plan is.")]
+DialectOption = Annotated[Dialect, typer.Option(help="How counts are written.")]
+
+
+def started_env(world: str, novelties: list[str] | None, seed: int, size: int | None) -> "GridEnv":
+    """Return the world that a seed stands for, the same in every command."""
+    from planmend.envs.grid.env import GridEnv
+
+    env = GridEnv(world, novelties=novelties, novelty_seed=seed, size=size)
+    env.reset(seed=seed)
+    return env

@@ -1,0 +1,40 @@
+"""How every command answers: JSON or text on standard output, errors on standard error."""
+
+import json
+from collections.abc import Callable
+from enum import IntEnum
+from functools import wraps
+from typing import Any
+
+import typer
+
+from planmend.errors import InputError, LimitError
+
+
+class Exit(IntEnum):
+    DONE = 0
+    NEGATIVE = 1
+    BAD_INPUT = 2
+    LIMIT = 3
+
+
+def print_json(document: Any) -> None:
+    typer.echo(json.dumps(document, indent=2))
+
+
+def reporting_errors(command: Callable[..., Exit | None]) -> Callable[..., None]:
+    """Turn a command's result, or its error, into an exit status."""
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        try:
+            status = command(**arguments) or Exit.DONE
+        except (InputError, LimitError, MemoryError) as error:
+            status = Exit.BAD_INPUT if isinstance(error, InputError) else Exit.LIMIT
+            message = "out of memory" if isinstance(error, MemoryError) else str(error)
+            typer.echo(f"error: {message}", err=True)
+            if arguments.get("as_json"):
+                print_json({"error": message})
+        raise typer.Exit(status)
+
+    return run

@@ -1,0 +1,50 @@
+"""`planmend plan`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from planmend.cli import options
+from planmend.cli.output import Exit, print_json
+from planmend.errors import InputError, unknown
+from planmend.files import read_text
+from planmend.planning.engine import ENGINES, solve
+from planmend.planning.writer import write_number
+
+_EXITS = {"solved": Exit.DONE, "unsolvable": Exit.NEGATIVE, "timeout": Exit.LIMIT}
+
+
+def plan(
+    domain: Annotated[Path, typer.Argument(help="A PDDL domain file.")],
+    problem: Annotated[Path, typer.Argument(help="A PDDL problem file.")],
+    engine: Annotated[str, typer.Option(help="One that `planmend list` shows.")] = "kairos",
+    optimal: Annotated[
+        bool, typer.Option("--optimal", help="Accept only a plan that is proved cheapest.")
+    ] = False,
+    timeout: options.Timeout = 60.0,
+    as_json: options.Json = False,
+) -> Exit:
+    """Solve a PDDL task. The output is a plan file that `execute` takes."""
+    if engine not in ENGINES:
+        raise InputError(unknown("engine", engine, ENGINES))
+    solution = solve(
+        read_text(domain),
+        read_text(problem),
+        timeout=timeout,
+        optimal=optimal,
+        names=(str(domain), str(problem)),
+    )
+    steps = [str(step) for step in solution.steps]
+    if as_json:
+        found = {"status": solution.status, "cost": solution.cost, "plan": steps}
+        print_json({**found, "seconds": solution.seconds})
+    elif solution.cost is not None:
+        summary = f"; cost {write_number(solution.cost)}, found in {solution.seconds:.2f} s"
+        typer.echo("\n".join([*steps, summary]))
+    elif solution.status == "unsolvable":
+        typer.echo("; No plan exists.")
+    else:
+        wanted = "proved optimal" if optimal else "found"
+        typer.echo(f"; No plan was {wanted} in {solution.seconds:.1f} s; --timeout allows more.")
+    return _EXITS[solution.status]

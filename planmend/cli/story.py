@@ -1,0 +1,121 @@
+"""A trial told in one screen."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from statistics import fmean
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from planmend.detectors.report import Repair
+from planmend.evaluation.trial import Trial
+
+_MOST_EPISODE_ROWS = 10
+_MOST_SURPRISES = 2
+_MOST_DIFFS = 3
+_MOST_DIFF_LINES = 6
+_LINE_STYLES = {"+": "green", "-": "red"}
+
+
+def tell(trial: Trial, files: Sequence[Path], console: Console) -> None:
+    def line(text: str, style: str = "", indent: int = 2, wrap: bool = False) -> None:
+        shown = Text(text, style, no_wrap=not wrap, overflow="fold" if wrap else "ellipsis")
+        console.print(Padding(shown, (0, 0, 0, indent), expand=False))
+
+    novelties = " + ".join(map(str, trial.world.novelties))
+    change = f"{novelties} from episode {len(trial.before) + 1}" if novelties else "no novelty"
+    title = f"{trial.world.name}, {change}; agent {trial.agent}, seed {trial.seed}"
+    line(title, "bold", 0, wrap=True)
+    for text, style in _episode_lines(trial):
+        line(text, style)
+    for heading, lines in (("Surprises", _surprise_lines(trial)), ("Repairs", _repair_lines(trial))):
+        for index, (text, style) in enumerate(lines):
+            if index == 0:
+                line(heading, "bold", 0)
+            line(text, style, wrap=style != "dim")
+    line(_metrics_line(trial), "bold", 0, wrap=True)
+    if files:
+        names = ", ".join(path.name for path in files)
+        line(f"In {files[0].parent}: {names}", indent=0, wrap=True)
+    elif trial.repairs:
+        line("--out DIR keeps the mended PDDL, the whole diff, a trace and a GIF.", "dim", 0)
+
+
+def _episode_lines(trial: Trial) -> Iterator[tuple[str, str]]:
+    """Yield a row for each run of episodes that went alike, with its means."""
+    yield f"{'episodes':<9} {'rules':<8} {'ending':<15} {'steps':>6} {'cost':>9}  surprises", "dim"
+    runs = groupby(
+        enumerate(trial.episodes, 1), lambda entry: (entry[1].novel, entry[1].ending, entry[1].alarm)
+    )
+    for index, ((novel, ending, alarm), run) in enumerate(runs):
+        if index == _MOST_EPISODE_ROWS:
+            yield "and more; --json lists every episode", "dim"
+            break
+        numbers, episodes = zip(*run, strict=True)
+        span = "-".join(map(str, dict.fromkeys((numbers[0], numbers[-1]))))
+        steps, cost = fmean(e.steps for e in episodes), fmean(e.cost for e in episodes)
+        surprises = sum(len(episode.surprises) for episode in episodes)
+        yield (
+            f"{span:<9} {'changed' if novel else 'usual':<8} {ending:<15} "
+            f"{steps:>6.1f} {cost:>9,.0f}  {surprises:>9}",
+            "red" if ending != "goal" else "yellow" if alarm else "",
+        )
+
+
+def _surprise_lines(trial: Trial) -> Iterator[tuple[str, str]]:
+    surprises = [surprise for episode in trial.episodes for surprise in episode.surprises]
+    for surprise in surprises[:_MOST_SURPRISES]:
+        yield f"episode {surprise.episode}, step {surprise.step}: {surprise}", "yellow"
+    if len(surprises) > _MOST_SURPRISES:
+        last = surprises[-1]
+        more = len(surprises) - _MOST_SURPRISES
+        yield f"and {more} more, the last in episode {last.episode}, step {last.step}", "dim"
+
+
+def _repair_lines(trial: Trial) -> Iterator[tuple[str, str]]:
+    rebound = [r for r in trial.repairs if [edit.kind for edit in r.edits] == ["rebind"]]
+    if rebound:
+        moves = (f"{r.subject} {r.edits[0].detail.replace('to ', '-> ', 1)}" for r in rebound)
+        yield f"rebind actions: {', '.join(moves)}", "cyan"
+        yield from ((f"  because {t}", "dim") for r in rebound[:2] for t in r.evidence[:1])
+    edited = [repair for repair in trial.repairs if repair not in rebound]
+    for index, repair in enumerate(edited):
+        kinds = ", ".join(dict.fromkeys(edit.kind for edit in repair.edits))
+        yield f"{repair.subject}: {kinds or 'no small edit explains it'}", "cyan"
+        if index < _MOST_DIFFS:
+            yield from _detail_lines(repair)
+
+
+def _detail_lines(repair: Repair) -> Iterator[tuple[str, str]]:
+    """Yield the changed lines of PDDL, joined where they run on, and one reason of each kind."""
+    runs: list[list[str]] = []
+    for previous, line in zip((" ", *repair.diff), repair.diff, strict=False):
+        sign, text = line[0], line[1:].strip()
+        if sign != " ":
+            if previous[0] != sign or text.startswith(("(:", ";")) or runs[-1][1].startswith(";"):
+                runs.append([sign])
+            runs[-1].append(text)
+    for sign, *parts in runs[:_MOST_DIFF_LINES]:
+        yield f"{sign} {' '.join(parts).replace(' )', ')')}", _LINE_STYLES[sign]
+    if len(runs) > _MOST_DIFF_LINES:
+        yield f"  and {len(runs) - _MOST_DIFF_LINES} more changes", "dim"
+    by_result = {t.observed.succeeded: t for t in reversed(repair.evidence)}
+    for transition in sorted(by_result.values(), key=repair.evidence.index):
+        yield f"  because {transition}", "dim"
+    for transition in repair.unexplained[:1]:
+        yield f"  unexplained ({len(repair.unexplained)} in all): {transition}", "red"
+
+
+def _metrics_line(trial: Trial) -> str:
+    summary = trial.to_json()
+    m1, m2 = summary["m1"], summary["m2"]
+    parts = [
+        f"M1 cost ratio {'-' if m1 is None else f'{m1:.2f}'}",
+        f"M2 steps {'-' if m2 is None else f'{m2:.1f}'}",
+        f"M3 detected: {'yes' if summary['m3'] else 'no'}",
+    ]
+    if trial.recovered is not None:
+        parts.append(f"recovered: {'yes' if trial.recovered else 'no'}")
+    return "   ".join(parts)

@@ -1,0 +1,63 @@
+"""Plans, and reading them as planners print them."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from planmend.errors import InputError
+from planmend.files import read_text
+
+_STEP = re.compile(
+    r"""(?:step\s+)?(?:\d+(?:\.\d+)?\s*:\s*)?            # a number or a time stamp
+    (?:\((?P<bracketed>[^()]+)\)|(?P<bare>[^()\[\]:]+?))
+    \s*(?:\[[\d.]+\]|\([\d.]+\))?                        # a duration or a cost""",
+    re.VERBOSE,
+)
+_LONGEST_LINE = 10_000
+
+
+@dataclass(frozen=True)
+class Step:
+    operator: str
+    args: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"({' '.join((self.operator, *self.args))})"
+
+
+@dataclass(frozen=True)
+class PlanLine:
+    step: Step
+    place: str
+
+
+def read_plan(path: Path) -> list[PlanLine]:
+    """Read one step a line, with `;` comments, or the JSON that `planmend plan --json` prints."""
+    text = read_text(path)
+    if text.lstrip().startswith("{"):
+        lines = [(f"{path}: plan[{n}]", line) for n, line in enumerate(_json_steps(text, path), 1)]
+    else:
+        lines = [(f"{path}: line {n}", line) for n, line in enumerate(text.split("\n"), 1)]
+    plan = []
+    for place, line in lines:
+        if code := " ".join(line.partition(";")[0].lower().split()):
+            found = _STEP.fullmatch(code) if len(code) <= _LONGEST_LINE else None
+            words = (found["bracketed"] or found["bare"]).split() if found else []
+            if not words:
+                raise InputError(
+                    f"{place}: expected one step, such as (action argument ...), "
+                    f"but found {line.strip()!r:.80}"
+                )
+            plan.append(PlanLine(Step(words[0], tuple(words[1:])), place))
+    return plan
+
+
+def _json_steps(text: str, path: Path) -> list[str]:
+    try:
+        steps = json.loads(text).get("plan")
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from None
+    if not (isinstance(steps, list) and all(isinstance(step, str) for step in steps)):
+        raise InputError(f"{path}: plan: must be a list of steps such as \"(action argument)\"")
+    return steps

@@ -1,0 +1,55 @@
+"""Names and helpers that several test modules share."""
+
+from pathlib import Path
+
+import planmend
+
+DATA = Path(__file__).parent / "data"
+ROOT = Path(__file__).parents[1]
+EXAMPLES = ROOT / "examples"
+WORKSHOP = DATA / "formats" / "v1" / "world.toml"
+
+TASKS = ("Bow-v0", "Bow-v1", "Pogostick-v0", "Pogostick-v1")
+WORLDS = (*TASKS, "TinyMaze")
+_LEVELLED = (
+    "additem", "axe", "axe:iron:true", "axetobreak", "axetobreak:iron", "crate", "fence",
+    "fencerestriction", "firewall", "remapaction", "replaceitem",
+)  # fmt: skip
+NOVELTIES = (
+    *(f"{name}:{level}" for name in _LEVELLED for level in ("easy", "medium", "hard")),
+    "addchop", "addjump", "breakincrease", "breakincrease:tree_log",
+    "replaceitem:easy:tree_log:stone", "extractincdec:increase", "extractincdec:decrease",
+)  # fmt: skip
+
+
+def novelties_of(task):
+    """Return every form of every novelty that applies to a task."""
+    refused = {"Bow-v0": "extractincdec", "Bow-v1": "-"}.get(task, "extractincdec:decrease")
+    return [novelty for novelty in NOVELTIES if not novelty.startswith(refused)]
+
+
+def staged(rows, world="Pogostick-v1", facing="NORTH", inventory=(), selected=None, **options):
+    """Start a world from rows in its own symbols, where @ is the agent."""
+    rows = rows.split()
+    blocks = {"margin": 0, "spaced": False, "border": "air"}
+    size = (len(rows), len(rows[0]))
+    env = planmend.make(world, size=size, overrides={"layout": blocks}, **options)
+    legend = {look.symbol: item for item, look in env.world.looks.items()}
+    row = next(index for index, line in enumerate(rows) if "@" in line)
+    initial = {
+        "grid": [line.replace("@", ".") for line in rows],
+        "legend": legend,
+        "pos": [row, rows[row].index("@")],
+        "facing": facing,
+        "inventory": dict(inventory),
+        "selected": selected,
+    }
+    env.reset(seed=0, options={"initial": initial})
+    return env
+
+
+def take(env, *names):
+    """Take actions by name, and return the last one's reward and info."""
+    for name in names:
+        _, reward, _, _, info = env.step(env.action_names.index(name))
+    return reward, info
