@@ -23,7 +23,10 @@ def plan_without_novelty(task: str) -> tuple[str, bool]:
     episodes = run_trial(task, agent="planner", before=LAYOUTS, after=0).episodes
     solved, alarms = (sum(getattr(e, key) for e in episodes) for key in ("solved", "alarm"))
     steps = statistics.fmean(episode.steps for episode in episodes)
-    return f"| {task} | {solved}/{LAYOUTS} | {alarms} | {steps:.1f} |", (solved, alarms) == (LAYOUTS, 0)
+    return f"| {task} | {solved}/{LAYOUTS} | {alarms} | {steps:.1f} |", (solved, alarms) == (
+        LAYOUTS,
+        0,
+    )
 
 
 def try_once(job: tuple[str, str, int]) -> dict:

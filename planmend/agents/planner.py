@@ -58,7 +58,10 @@ class PlannerAgent:
         )
         transition = Transition(self._state, action, observed, self._episode, self._step)
         self._state = observed.state
-        if percept.actions != previous.actions or percept.state.objects is not previous.state.objects:
+        if (
+            percept.actions != previous.actions
+            or percept.state.objects is not previous.state.objects
+        ):
             self._notice_names()
         surprise = check_transition(self.model, transition)
         if surprise:
@@ -111,7 +114,9 @@ class PlannerAgent:
         return self._harmless_action(goal) if plan == [] else plan
 
     def _usable_model(self) -> Model:
-        offered = {name: b for name, b in self.model.actions.items() if name in self._percept.actions}
+        offered = {
+            name: b for name, b in self.model.actions.items() if name in self._percept.actions
+        }
         return replace(self.model, actions=offered)
 
     def _search(self, export: Export, goal: Formula | None, timeout: float) -> list[Action] | None:

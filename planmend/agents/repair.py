@@ -80,7 +80,7 @@ class RepairAgent(PlannerAgent):
         """Plan the way to the most promising experiment in reach, or take one that is at hand."""
         if self._experiments_left == 0:
             return []
-        proposed = (e for e in experiments(mender) if e not in self._out_of_reach)
+        proposed = (e for e in experiments(mender, self._state) if e not in self._out_of_reach)
         for _, equals in groupby(proposed, key=lambda experiment: round(experiment.weight, 1)):
             tier = list(equals)
             for experiment in tier:

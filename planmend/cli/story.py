@@ -30,7 +30,10 @@ def tell(trial: Trial, files: Sequence[Path], console: Console) -> None:
     line(title, "bold", 0, wrap=True)
     for text, style in _episode_lines(trial):
         line(text, style)
-    for heading, lines in (("Surprises", _surprise_lines(trial)), ("Repairs", _repair_lines(trial))):
+    for heading, lines in (
+        ("Surprises", _surprise_lines(trial)),
+        ("Repairs", _repair_lines(trial)),
+    ):
         for index, (text, style) in enumerate(lines):
             if index == 0:
                 line(heading, "bold", 0)
@@ -47,7 +50,8 @@ def _episode_lines(trial: Trial) -> Iterator[tuple[str, str]]:
     """Yield a row for each run of episodes that went alike, with its means."""
     yield f"{'episodes':<9} {'rules':<8} {'ending':<15} {'steps':>6} {'cost':>9}  surprises", "dim"
     runs = groupby(
-        enumerate(trial.episodes, 1), lambda entry: (entry[1].novel, entry[1].ending, entry[1].alarm)
+        enumerate(trial.episodes, 1),
+        lambda entry: (entry[1].novel, entry[1].ending, entry[1].alarm),
     )
     for index, ((novel, ending, alarm), run) in enumerate(runs):
         if index == _MOST_EPISODE_ROWS:

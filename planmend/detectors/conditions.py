@@ -13,6 +13,7 @@ from planmend.planning.formulas import (
     Formula,
     Parameter,
     all_of,
+    any_of,
     conjuncts,
     negate,
     walk,
@@ -69,11 +70,20 @@ class Contrast:
 
     def separate(self, wanted: int, unwanted: int) -> Condition | None:
         """Return a conjunction or a disjunction that holds in `wanted` and not in `unwanted`."""
-        options = [self.conjunction(wanted, unwanted)]
-        if wanted and (mirrored := self.conjunction(unwanted, wanted)):
-            # On a tie the conjunction wins: it is the more cautious.
-            options.append(Condition(mirrored.negated().parts, mirrored.weight + 0.3))
+        options = (self.conjunction(wanted, unwanted), self._disjunction(wanted, unwanted))
         return min(filter(None, options), key=lambda condition: condition.weight, default=None)
+
+    def _disjunction(self, wanted: int, unwanted: int) -> Condition | None:
+        cheapest: dict[int, Literal] = {}
+        for literal, true_in in self.literals(0, unwanted):
+            if not true_in & unwanted:
+                cheapest.setdefault(wanted & true_in, literal)
+        cover = _cheapest_cover(wanted, cheapest) if wanted else None
+        if cover is None:
+            return None
+        # On a tie the conjunction wins: it is the more cautious.
+        weight = 0.3 + sum(part.weight for part in cover)
+        return Condition((any_of(map(self.formula, cover)),), weight)
 
     def conjunction(self, wanted: int, unwanted: int) -> Condition | None:
         cheapest: dict[int, Literal] = {}
@@ -139,7 +149,7 @@ def _mask(truths: Sequence[bool]) -> int:
 
 
 def _cheapest_cover(target: int, literals: dict[int, Literal]) -> list[Literal] | None:
-    """Choose literals, keyed by what each rules out, that together rule out all of `target`."""
+    """Choose literals, keyed by the situations that each settles, that together settle `target`."""
     candidates = [(mask, literal) for mask, literal in literals.items() if mask][:_MOST_CANDIDATES]
     best = [literals[target]] if target in literals else None
     bound = best[0].weight if best else float("inf")

@@ -4,18 +4,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from heapq import merge
 
-from planmend.detectors.conditions import Contrast, Literal
+from planmend.detectors.conditions import Contrast, Situation
 from planmend.detectors.features import Claim
 from planmend.detectors.mender import Mender
 from planmend.planning.formulas import Binding, Exists, Formula, equals
 from planmend.planning.model import Case
 from planmend.planning.prediction import bind_arguments, match
+from planmend.planning.state import State
 
 Kind = tuple[tuple[str, str], ...]
 """The named objects, such as an item, to which a try bound a case's parameters."""
 
 _HEAVIEST_RIVAL = 1.8
 _HEAVIEST_NEW_FEATURE = 0.9
+_RETRY = 0.15
+"""Added where a condition has been tried, but only with less in stock than there is now."""
 _UNDOUBTED = 1.0
 """Added for actions that have given no cause for doubt, so that they are tried last."""
 
@@ -28,7 +31,7 @@ class Experiment:
     weight: float
 
 
-def experiments(mender: Mender) -> Iterator[Experiment]:
+def experiments(mender: Mender, state: State) -> Iterator[Experiment]:
     """Yield tries under conditions that no earlier try met, the most promising first."""
     lines: list[Iterator[Experiment]] = []
     anywhere = mender.language.pointed(Case())
@@ -36,20 +39,23 @@ def experiments(mender: Mender) -> Iterator[Experiment]:
         is_unknown = not found.behaviour.cases
         is_in_doubt = is_unknown or any(edit.kind == "rebind" for edit in found.edits)
         first_weight = 0.0 if is_in_doubt else _UNDOUBTED
-        lines.append(_Tries(mender, action, Case()).for_the_first_time(first_weight))
+        lines.append(_Tries(mender, state, action, Case()).for_the_first_time(first_weight))
         for case in (anywhere,) if is_unknown else found.doubted:
-            lines += _Tries(mender, action, case).where_it_failed()
-        lines += [_Tries(mender, action, case).for_the_first_time() for case in found.guessed]
+            lines += _Tries(mender, state, action, case).where_it_failed()
+        lines += [
+            _Tries(mender, state, action, case).for_the_first_time() for case in found.guessed
+        ]
         if mender.language.new and not is_unknown:
-            lines.append(_Tries(mender, action, anywhere).at_new_things())
+            lines.append(_Tries(mender, state, action, anywhere).at_new_things())
     return merge(*lines, key=lambda experiment: experiment.weight)
 
 
 class _Tries:
     """The times that an action was taken where a case matched."""
 
-    def __init__(self, mender: Mender, action: str, case: Case) -> None:
+    def __init__(self, mender: Mender, state: State, action: str, case: Case) -> None:
         self._language = mender.language
+        self._state = state
         self._action = action
         self._case = case
         behaviour = mender.fits[action].behaviour
@@ -66,41 +72,55 @@ class _Tries:
         if not self._tries:
             yield self._experiment([], weight)
 
-    def where_it_failed(self) -> list[Iterator[Experiment]]:
+    def where_it_failed(self) -> Iterator[Iterator[Experiment]]:
         """What failed on one kind of thing is tried again on that kind, since a plan wanted it."""
         kinds = (self._kind(binding) for t, binding in self._tries if not t.observed.succeeded)
-        return [self._varied(kind) for kind in dict.fromkeys(kinds)]
+        for kind in dict.fromkeys(kinds):
+            situations = [(t.before, b) for t, b in self._tries if self._kind(b) == kind]
+            as_rich = sum(
+                1 << i for i, (state, _) in enumerate(situations) if self._is_as_rich(state)
+            )
+            yield self._varied(kind, situations, counted=-1, extra_weight=0.0)
+            yield self._varied(kind, situations, counted=as_rich, extra_weight=_RETRY)
 
     def at_new_things(self) -> Iterator[Experiment]:
-        for literal, formula, _ in self._untried(self._tries_on(()), _HEAVIEST_NEW_FEATURE):
-            if literal.is_about_new and not (isinstance(literal, Claim) and literal.negated):
-                yield self._experiment([formula], literal.weight + _UNDOUBTED)
+        tries = self._contrast([(t.before, binding) for t, binding in self._tries])
+        for literal, true_in in tries.literals(0, -1):
+            if literal.weight >= _HEAVIEST_NEW_FEATURE:
+                return
+            if literal.is_about_new and not true_in and not getattr(literal, "negated", False):
+                yield self._experiment([tries.formula(literal)], literal.weight + _UNDOUBTED)
 
-    def _varied(self, kind: Kind) -> Iterator[Experiment]:
-        for literal, formula, varied in self._untried(self._tries_on(kind), _HEAVIEST_RIVAL):
-            fixed = [equals(variable, name) for variable, name in kind if variable != varied]
-            experiment = self._experiment([*fixed, formula], literal.weight)
-            if varied not in self._variables or not any(
-                match(experiment.setting, t.before, {}) is not None for t, _ in self._tries
-            ):
+    def _varied(
+        self, kind: Kind, situations: Sequence[Situation], counted: int, extra_weight: float
+    ) -> Iterator[Experiment]:
+        """Yield a try for each condition that held in none of the `counted` situations."""
+        tries = self._contrast(situations)
+        for literal, true_in in tries.literals(0, -1):
+            if literal.weight >= _HEAVIEST_RIVAL:
+                return
+            if true_in & counted or (extra_weight and not true_in):
+                continue
+            role = (
+                tries.features.listed[literal.feature].role if isinstance(literal, Claim) else None
+            )
+            fixed = [equals(v, name) for v, name in kind if not (role and v == role.variable)]
+            conditions = [*fixed, tries.formula(literal)]
+            experiment = self._experiment(conditions, literal.weight + extra_weight)
+            if len(fixed) == len(kind) or not self._was_tried(experiment.setting):
                 yield experiment
 
     def _kind(self, binding: Binding) -> Kind:
         return tuple((variable, binding[variable]) for variable in self._variables)
 
-    def _tries_on(self, kind: Kind) -> Contrast:
-        situations = [(t.before, b) for t, b in self._tries if set(kind) <= set(self._kind(b))]
-        return Contrast(self._language, self._case, situations, self._visible)
+    def _is_as_rich(self, state: State) -> bool:
+        return all(state.values.get(key, 0) >= value for key, value in self._state.values.items())
 
-    def _untried(self, tries: Contrast, heaviest: float) -> Iterator[tuple[Literal, Formula, str]]:
-        """Yield what held in none of the tries, and the parameter that it is about, if any."""
-        for literal, true_in in tries.literals(0, -1):
-            if literal.weight >= heaviest:
-                return
-            if not true_in:
-                features = tries.features.listed
-                role = features[literal.feature].role if isinstance(literal, Claim) else None
-                yield literal, tries.formula(literal), role.variable if role else ""
+    def _was_tried(self, setting: Case) -> bool:
+        return any(match(setting, t.before, {}) is not None for t, _ in self._tries)
+
+    def _contrast(self, situations: Sequence[Situation]) -> Contrast:
+        return Contrast(self._language, self._case, situations, self._visible)
 
     def _experiment(self, conditions: Sequence[Formula], weight: float) -> Experiment:
         setting = _narrowed(self._case, conditions)

@@ -17,6 +17,8 @@ from planmend.planning.prediction import bind_arguments, match
 from planmend.planning.writer import write_number
 
 _MOST_VARIANTS = 5
+_MOST_READ = 8
+"""How many odd transitions are read as variants of one case."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,9 @@ class _Fitter:
         situations = [(t.before, self._bind(case, t) or {}) for t in (*wanted, *unwanted)]
         first = (1 << len(wanted)) - 1
         rest = ((1 << len(unwanted)) - 1) << len(wanted)
-        return Contrast(self._language, case, situations, self._base.parameters).separate(first, rest)
+        return Contrast(self._language, case, situations, self._base.parameters).separate(
+            first, rest
+        )
 
     def _widened(self, cases: list[Case], acted: Sequence[Transition]) -> list[Case]:
         while unmatched := [t for t in acted if self._owner(cases, t) is None]:
@@ -168,19 +172,23 @@ class _Fitter:
         self, case: Case, acted: Sequence[Transition]
     ) -> list[tuple[Variant, list[Transition]]] | None:
         """Sort transitions by the variant that reproduces them; None if they need too many."""
-        usual = [t for t in acted if self._predicts(case, t)]
-        groups = [(Variant(case), usual)] if usual or not acted else []
-        left = [t for t in acted if t not in usual]
-        while left:
-            binding = self._bind(case, left[0]) or {}
-            readings = variants(case, binding, left[0], self._roles(case), self._after_rules)
-            covers = [(v, [t for t in left if self._predicts(v.case, t)]) for v in readings]
-            best = max(covers, key=lambda cover: len(cover[1]), default=None)
-            if best is None or not best[1] or len(groups) == _MOST_VARIANTS:
+        covers = {Variant(case): [t for t in acted if self._predicts(case, t)]}
+        for _ in range(_MOST_READ):
+            covered = {t for own in covers.values() for t in own}
+            if odd := next((t for t in acted if t not in covered), None):
+                binding = self._bind(case, odd) or {}
+                for variant in variants(case, binding, odd, self._roles(case), self._after_rules):
+                    covers[variant] = [t for t in acted if self._predicts(variant.case, t)]
+        groups: list[tuple[Variant, list[Transition]]] = []
+        left = set(acted)
+        while left or not groups:
+            best = max(covers, key=lambda variant: len(left.intersection(covers[variant])))
+            own = [t for t in covers[best] if t in left]
+            if (left and not own) or len(groups) == _MOST_VARIANTS:
                 return None
-            groups.append(best)
-            left = [t for t in left if t not in best[1]]
-        return groups
+            groups.append((best, own))
+            left.difference_update(own)
+        return sorted(groups, key=lambda group: bool(group[0].edits))
 
     def _priced(self, cases: Sequence[Case], idle: Sequence[Transition]) -> Behaviour:
         """Add the cases that say what a failure costs."""
@@ -189,7 +197,9 @@ class _Fitter:
         failures = [t for t in idle if self._owner(cases, t) is None]
         priced: list[Case] = []
         for index, case in enumerate(pricing):
-            priced += self._repriced(case, [t for t in failures if self._owner(pricing, t) == index])
+            priced += self._repriced(
+                case, [t for t in failures if self._owner(pricing, t) == index]
+            )
         return replace(self._base, cases=(*cases, *priced[:-1]), failure_cost=priced[-1].cost)
 
     def _repriced(self, case: Case, failures: Sequence[Transition]) -> list[Case]:

@@ -44,7 +44,9 @@ def repairs_of(mender: Mender) -> list[Repair]:
 def _action_repairs(mender: Mender) -> Iterator[Repair]:
     rules = mender.model.after_rules
     for name, found in mender.fits.items():
-        original = mender.prior.actions.get(name, Behaviour(name, (), 0, found.behaviour.parameters))
+        original = mender.prior.actions.get(
+            name, Behaviour(name, (), 0, found.behaviour.parameters)
+        )
         evidence = mender.evidence[name]
         unexplained = [t for t in evidence if not explains(found.behaviour, rules, t)]
         wrong = [t for t in evidence if not explains(original, rules, t) and t not in unexplained]
@@ -61,7 +63,9 @@ def _rule_repairs(mender: Mender) -> Iterator[Repair]:
     changes = [(name, rule, True) for name, rule in after.items() if rule not in before.values()]
     changes += [(name, rule, False) for name, rule in before.items() if rule not in after.values()]
     for name, rule, is_new in changes:
-        undone = [r for r in model.after_rules if r != rule] if is_new else [*model.after_rules, rule]
+        undone = (
+            [r for r in model.after_rules if r != rule] if is_new else [*model.after_rules, rule]
+        )
         evidence = tuple(
             t
             for t in mender.transitions()

@@ -98,10 +98,12 @@ class Roles:
         self.language = language
         self._taken = variables_in(case) | {parameter.name for parameter in visible}
         keys = _parameter_keys(case)
-        own = [
-            Role(p.type, keys.get(p.name, p.name), p.name) for p in (*visible, *case.parameters)
-        ]
-        self._by_key = {role.key: role for role in own}
+        self._by_key: dict[Hashable, Role] = {}
+        for p in (*visible, *case.parameters):
+            # Two parameters that are bound by the same path still need a role each.
+            if not self._add(Role(p.type, keys.get(p.name, p.name), p.name)):
+                self._add(Role(p.type, p.name, p.name))
+        own = list(self._by_key.values())
         for name, parameters in language.vocabulary.predicates.items():
             if len(parameters) == 1 and parameters[0].type in language.named_types:
                 self._add(Role(parameters[0].type, (name, 0, (None,)), "", name, 0, (None,)))

@@ -48,7 +48,9 @@ class ActionTable:
             where = source.at("recipes", product)
             merged = self._recipes.get(product, recipe).model_copy(update=recipe.given())
             self._recipes[product] = merged
-            self._put(f"Craft_{product}", "craft", read_recipe(product, merged, names, where), where)
+            self._put(
+                f"Craft_{product}", "craft", read_recipe(product, merged, names, where), where
+            )
         for index, word in enumerate(content.selectable):
             where = source.at("selectable", index)
             with where.blamed():
@@ -114,6 +116,7 @@ class ActionTable:
             targets |= dict.fromkeys(matching)
         change = RuleChange(table, self._bonus(table, layer, source), self._names, source)
         before = [rule for name in targets for rule in self.rules[name] if rule.succeeds]
+        change.check(before)
         for name in targets:
             self.rules[name] = change.apply(self.rules[name])
         if layer.request and before and not table.drop:

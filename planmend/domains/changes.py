@@ -1,6 +1,6 @@
 """Edits to an action's rules. Each works on every succeeding rule, so that novelties compose."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from planmend.domains.names import Names
@@ -16,6 +16,8 @@ class RuleChange:
         self, table: ChangeTable, bonus: Mapping[str, int], names: Names, source: Source
     ) -> None:
         """`bonus` is the share of the goal's ingredients that was drawn for this change."""
+        if not table.model_fields_set - {"action", "name", "when", "chance"}:
+            raise source.error("changes nothing; give it a cost, scale, do, drop, require or fails")
         self._table = table
         self._source = source
         self._given = read_rule(table, names, source)
@@ -32,11 +34,18 @@ class RuleChange:
             with source.at("drop", index).blamed():
                 self._dropped |= dict.fromkeys(_read_part(phrase, names), phrase)
 
-    def apply(self, rules: list[Rule]) -> list[Rule]:
-        present = {part for r in rules if r.succeeds for part in (*r.conditions, *r.effects)}
+    def check(self, succeeding: Sequence[Rule]) -> None:
+        """Refuse to drop or scale what none of the rules to be changed has."""
+        present = {part for rule in succeeding for part in (*rule.conditions, *rule.effects)}
+        yields = {part.counter for part in present if isinstance(part, Gain) and part.amount > 0}
+        for word, counter in zip(self._table.scale, self._factors, strict=False):
+            if counter not in yields and not (counter is None and yields):
+                raise self._source.at("scale").error(f"no rule of this action yields {word!r}")
         for part, phrase in self._dropped.items():
             if part not in present:
                 raise self._source.at("drop").error(f"no rule of this action has {phrase!r}")
+
+    def apply(self, rules: list[Rule]) -> list[Rule]:
         failure_cost = rules[-1].cost
         return [
             result

@@ -51,12 +51,19 @@ def _declare_layer(layer: Layer, names: Names) -> None:
     names.rewards |= content.rewards
 
 
-def looks_of(layers: Sequence[Layer], items: Sequence[str]) -> dict[str, Look]:
-    """Merge what the layers say of each item. An item whose symbol is taken gets a free one."""
+def looks_of(
+    original: Sequence[Layer], novel: Sequence[Layer], items: Sequence[str]
+) -> dict[str, Look]:
+    """Merge what the layers say of each item. A novel item whose symbol is taken gets another."""
     given: dict[str, dict[str, str]] = {item: {} for item in items}
-    for layer in layers:
+    for index, layer in enumerate((*original, *novel)):
         for item, table in layer.content.items.items():
             given[item] |= table.given()
+            if table.symbol and index < len(original):
+                for other in (i for i in items if given[i].get("symbol") == table.symbol):
+                    if other != item:
+                        where = layer.source.at("items", item, "symbol")
+                        raise where.error(f"{table.symbol!r} already stands for {other}")
     given[items[0]].setdefault("symbol", ".")
     owners = {given[i]["symbol"]: i for i in reversed(items) if "symbol" in given[i]}
     symbols = {item: symbol for symbol, item in owners.items()}

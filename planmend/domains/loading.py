@@ -12,7 +12,7 @@ from planmend.domains.action_table import ActionTable
 from planmend.domains.declarations import declare, looks_of
 from planmend.domains.layouts import build_layout
 from planmend.domains.names import Names, check_name
-from planmend.domains.novelty_files import Layer, NoveltyLike, expand, read_request
+from planmend.domains.novelty_files import Layer, NoveltyLike, check_pins, expand, read_request
 from planmend.domains.rules import ItemSet
 from planmend.domains.schema import WorldFile, validate
 from planmend.domains.source import Source
@@ -103,6 +103,7 @@ def _novelty_layers(
         items = [item for layer in (*world, *layers) for item in layer.content.items]
         with Source("").blamed():
             novelty, added = expand(request, world_name, items)
+        check_pins(request, added)
         applied.append(novelty)
         layers += added
     return tuple(applied), layers
@@ -127,7 +128,7 @@ def _assemble(
     with original[-1].source.at("empty").blamed():
         check_name(empty, "an item")
     names = declare(original, novel, empty)
-    looks = looks_of(layers, names.items)
+    looks = looks_of(original, novel, names.items)
     layout = build_layout(layers, names, looks)
     rng = np.random.default_rng(whole_number("seed", seed, 0))
     table = ActionTable(names, layout, _last(original, "select_cost", 1.0), rng)

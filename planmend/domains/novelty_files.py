@@ -1,7 +1,7 @@
 """Reads a request for a novelty, and fills its file in for that difficulty and those arguments."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
@@ -19,6 +19,7 @@ from planmend.domains.schema import (
     Patch,
     Table,
     VariantHead,
+    check_keys,
     validate,
 )
 from planmend.domains.source import Fault, Source
@@ -105,6 +106,7 @@ def _split(
         if key not in head_keys and key not in Patch.model_fields:
             raise source.error(unknown("key", key, [*head_keys, *Patch.model_fields]))
     body = {key: value for key, value in data.items() if key not in head_keys}
+    check_keys(Patch, body, source)
     return {key: value for key, value in data.items() if key in head_keys}, body
 
 
@@ -144,8 +146,12 @@ def expand(
     for patch, source in patches:
         for included in patch.include:
             with source.at("include").blamed():
-                layers += expand(read_request(included), world_name, items, (*includers, path))[1]
+                pins = request.model_dump(include={"remap", "crate_contents"})
+                inner = read_request(included).model_copy(update=pins)
+                layers += expand(inner, world_name, items, (*includers, path))[1]
         layers.append(Layer(patch, source, request))
+    if not any(layer.content.model_fields_set - {"classes", "types"} for layer in layers):
+        raise file.source.error("changes nothing; give it items, actions, changes or a layout")
     novelty = Novelty(
         file.name,
         difficulty if file.has_difficulties else None,
@@ -154,6 +160,17 @@ def expand(
         types=tuple(next((p.types for p, _ in reversed(patches) if p.types), ())),
     )
     return novelty, layers
+
+
+def check_pins(request: NoveltyRequest, layers: Sequence[Layer]) -> None:
+    """Refuse a pin for something that the novelty does not draw."""
+    draws = {
+        "remap": any(layer.content.remap for layer in layers),
+        "crate_contents": any(c.goal_share for layer in layers for c in layer.content.changes),
+    }
+    for pin, is_drawn in draws.items():
+        if getattr(request, pin) and not is_drawn:
+            raise Source(f"novelty {request.name}").error(f"draws no {pin!r} to pin")
 
 
 def _arguments(

@@ -127,7 +127,10 @@ def read_recipe(product: str, table: RecipeTable, names: Names, source: Source) 
         stocked = tuple(AtLeast(names.item(item), count) for item, count in table.uses.items())
     made = Rule(
         conditions=stocked,
-        effects=(*(Gain(need.counter, -need.amount) for need in stocked), Gain(product, table.makes)),
+        effects=(
+            *(Gain(need.counter, -need.amount) for need in stocked),
+            Gain(product, table.makes),
+        ),
         cost=table.cost,
         reward=names.rewards["progress"],
         message=Message(f"Crafted {product}"),

@@ -64,6 +64,10 @@ Types = Annotated[
 ]
 
 
+class _UnknownKeyError(ValueError):
+    """A key that is wrong whatever a novelty's parameters are."""
+
+
 class Table(BaseModel):
     model_config = ConfigDict(strict=True, frozen=True, allow_inf_nan=False, defer_build=True)
 
@@ -73,7 +77,8 @@ class Table(BaseModel):
         keys = [field.alias or name for name, field in cls.model_fields.items()]
         for key in data if isinstance(data, dict) else ():
             if key not in keys:
-                raise ValueError(unknown("key", key, keys))
+                kind = ValueError if "$" in str(key) else _UnknownKeyError
+                raise kind(unknown("key", key, keys))
         return data
 
     def given(self) -> dict[str, Any]:
@@ -225,6 +230,16 @@ _PATTERN_HINTS = {
     "color": 'must look like "#rrggbb"',
     "name": "may have lower-case letters, digits, _ and single hyphens",
 }
+
+
+def check_keys(table: type[Table], data: object, source: Source) -> None:
+    """Refuse unknown keys, in data whose values are not final yet."""
+    try:
+        table.model_validate(data)
+    except ValidationError as error:
+        for found in error.errors(include_url=False):
+            if isinstance(cause := found.get("ctx", {}).get("error"), _UnknownKeyError):
+                raise source.at(*found["loc"]).error(str(cause)) from None
 
 
 def validate(table: type[TableT], data: object, source: Source) -> TableT:

@@ -83,7 +83,9 @@ class Scope:
         name = _variable(place)
         if place.spread is None:
             origin = self.cell(Place(place.steps[:-1]))
-            return self._bind(name, CELL, "adjacent", origin, self._direction(place.steps[-1]), name)
+            return self._bind(
+                name, CELL, "adjacent", origin, self._direction(place.steps[-1]), name
+            )
         origin = self.cell(Place(place.steps))
         if place.spread == "around":
             return self._bind(name, CELL, "around", origin, name)
@@ -157,7 +159,10 @@ class Scope:
         inner = Scope(self)
         found = inner._is_among(place, items)
         item = inner._item(place)
-        taken = (*_exchange("holds", item, empty, inner.cell(place)), Update(inner._fluent(item), 1))
+        taken = (
+            *_exchange("holds", item, empty, inner.cell(place)),
+            Update(inner._fluent(item), 1),
+        )
         return ForEach(
             tuple(inner.parameters), conjuncts(all_of([*inner.conditions, found])), taken
         )

@@ -7,10 +7,10 @@ from planmend.domains.lifting import lift, lift_goal
 from planmend.envs.grid.env import GridEnv
 from planmend.errors import InputError, unknown
 from planmend.planning.export import BOOKKEEPING, SEPARATOR, Export
+from planmend.planning.formulas import Formula
 from planmend.planning.model import Model
 from planmend.planning.plans import PlanLine
 from planmend.planning.state import Change, State
-from planmend.planning.formulas import Formula
 
 
 def pddl_files(model: Model, state: State, goal: Formula) -> tuple[str, str]:

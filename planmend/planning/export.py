@@ -10,7 +10,6 @@ from dataclasses import replace
 from planmend.planning.formulas import (
     FALSE,
     Atom,
-    ForEach,
     Formula,
     Not,
     SetAtom,
@@ -69,11 +68,14 @@ class Export:
         for action, behaviour in self._model.actions.items():
             for name, case in named_cases(action, behaviour).items():
                 if not case.fatal and (case.succeeds or case.effects):
-                    yield name, replace(
-                        case,
-                        parameters=(*behaviour.parameters, *case.parameters),
-                        conditions=(*self._settled, *case.conditions),
-                        effects=(*case.effects, *start),
+                    yield (
+                        name,
+                        replace(
+                            case,
+                            parameters=(*behaviour.parameters, *case.parameters),
+                            conditions=(*self._settled, *case.conditions),
+                            effects=(*case.effects, *start),
+                        ),
                     )
 
     def _bookkeeping_operators(self) -> Iterator[tuple[str, Case]]:
@@ -82,15 +84,17 @@ class Export:
         for (name, rule), phase, onward in zip(rules, self._phases, onwards, strict=False):
             advance = (SetAtom(phase, False), onward)
             if not rule.fatal:
-                yield name, Case(
-                    rule.parameters, (phase, *rule.conditions), (*rule.effects, *advance)
+                yield (
+                    name,
+                    Case(rule.parameters, (phase, *rule.conditions), (*rule.effects, *advance)),
                 )
             # Plans may hope for a lucky rule, but never count on surviving a fatal one.
             is_optional = rule.chance < 1 and not rule.fatal
             passed = Case() if is_optional else _unmatched(rule, self._model.vocabulary.pointers)
             if passed is not None:
-                yield f"{name}{SEPARATOR}no", replace(
-                    passed, conditions=(phase, *passed.conditions), effects=advance
+                yield (
+                    f"{name}{SEPARATOR}no",
+                    replace(passed, conditions=(phase, *passed.conditions), effects=advance),
                 )
 
 

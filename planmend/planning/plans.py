@@ -59,5 +59,5 @@ def _json_steps(text: str, path: Path) -> list[str]:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from None
     if not (isinstance(steps, list) and all(isinstance(step, str) for step in steps)):
-        raise InputError(f"{path}: plan: must be a list of steps such as \"(action argument)\"")
+        raise InputError(f'{path}: plan: must be a list of steps such as "(action argument)"')
     return steps

@@ -48,7 +48,9 @@ def check_random_steps(env, rng, steps):
             reset_with_stock(env, rng)
         before = whole_state(env)
         actions = [Action(name) for name in env.action_names]
-        promising = [a for a in actions if any(o.state != before for o in predict(model, before, a))]
+        promising = [
+            a for a in actions if any(o.state != before for o in predict(model, before, a))
+        ]
         action = rng.choice(promising if promising and rng.random() < 0.6 else actions)
         info = env.step(env.action_names.index(action.name))[-1]
         after = whole_state(env)
@@ -112,7 +114,10 @@ def random_rule(rng):
         f"select {pick([item(), 'nothing'])}",
         pick(["add 1 knocks", "add -1 knocks", "set knocks 1"]),
     ]
-    return {"when": rng.sample(conditions, rng.randint(0, 2)), "do": rng.sample(effects, rng.randint(0, 3))}
+    return {
+        "when": rng.sample(conditions, rng.randint(0, 2)),
+        "do": rng.sample(effects, rng.randint(0, 3)),
+    }
 
 
 @pytest.mark.parametrize("seed", range(40))

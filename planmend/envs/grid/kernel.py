@@ -25,13 +25,17 @@ REWARD, COST, UNPAID = range(3)
 ONGOING, GOAL, DEATH = range(3)
 
 # rules[rule]: where its clauses lie, and its flags. Row 0 is the goal.
-CONDITIONS, REWARD_CONDITIONS, EFFECTS, END, SUCCEEDS, FATAL, PAYS, TEXT, SUBJECT, RECIPE = range(10)
+CONDITIONS, REWARD_CONDITIONS, EFFECTS, END, SUCCEEDS, FATAL, PAYS, TEXT, SUBJECT, RECIPE = range(
+    10
+)
 GOAL_RULE = 0
 # numbers[rule]
 RULE_REWARD, RULE_COST, RULE_CHANCE = range(3)
 # clauses[clause]: FIRST and LAST bound its cells in `offsets`; ITEMS is a row of `members`.
 KIND, NEGATED, FIRST, LAST, ITEMS, OPERAND, AMOUNT = range(7)
-CELL_IS, AT_LEAST, SELECTED_IS, FACING_IS, GAIN, ASSIGN, SET, COLLECT, MOVE, TURN, SELECT = range(11)
+CELL_IS, AT_LEAST, SELECTED_IS, FACING_IS, GAIN, ASSIGN, SET, COLLECT, MOVE, TURN, SELECT = range(
+    11
+)
 # An operand is a counter's number, one of these, or IN_CELL minus a row of `offsets`.
 NOTHING, IN_HAND, SHORTFALL, IN_CELL = -1, -2, -3, -4
 # offsets[facing, cell]: the cell, and the one that it is a neighbour of, which must exist too.
@@ -133,7 +137,7 @@ def _apply(
     for index in range(start, end):
         clause, operand = clauses[np.uint32(index)], operands[np.uint32(index)]
         kind, cell = clause[KIND], clause[FIRST]
-        alters_view |= kind == MOVE or kind == TURN or kind == SET  # noqa: SIM109
+        alters_view |= kind == MOVE or kind == TURN or kind == SET
         alters_state |= kind != COLLECT
         if kind == MOVE:
             new_row, new_col = _locate(agents, w, a, offsets, cell)
@@ -234,7 +238,20 @@ def step(
             ):
                 rule += 1
             agent[SUCCEEDED], score[COST] = rules[rule, SUCCEEDS], numbers[rule, RULE_COST]
-            _fire(grids, agents, scores, w, a, rules, numbers, clauses, offsets, members, operands, rule)
+            _fire(
+                grids,
+                agents,
+                scores,
+                w,
+                a,
+                rules,
+                numbers,
+                clauses,
+                offsets,
+                members,
+                operands,
+                rule,
+            )
 
             if not agent[QUIET]:
                 agent[QUIET] = True
@@ -245,8 +262,18 @@ def step(
                     agent[QUIET] &= numbers[rule, RULE_CHANCE] == 1 and not speaks
                     if _is_drawn(numbers, rule, streams, w):
                         _fire(
-                            grids, agents, scores, w, a,
-                            rules, numbers, clauses, offsets, members, operands, rule,
+                            grids,
+                            agents,
+                            scores,
+                            w,
+                            a,
+                            rules,
+                            numbers,
+                            clauses,
+                            offsets,
+                            members,
+                            operands,
+                            rule,
                         )
                 if _matches(grids, agents, w, a, rules, clauses, offsets, members, GOAL_RULE):
                     agent[QUIET] = False

@@ -44,5 +44,7 @@ class Slots:
         """Return item ids A-Z, then the spare slots. An id past the world's items is unused."""
         items = self.world.items
         fixed = self.world.original_items if self.spare_items else len(items)
-        listed = sorted((i for i in range(fixed) if items[i] not in left_out), key=items.__getitem__)
+        listed = sorted(
+            (i for i in range(fixed) if items[i] not in left_out), key=items.__getitem__
+        )
         return [*listed, *range(fixed, fixed + self.spare_items)]

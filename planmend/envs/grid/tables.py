@@ -84,7 +84,9 @@ class RuleTables:
         elif message.subject == "missing":
             told = [f"{need.amount} {need.counter}" for need in needs]
             subsets = range(2 ** len(told))
-            fillers = [", ".join(t for i, t in enumerate(told) if bits >> i & 1) for bits in subsets]
+            fillers = [
+                ", ".join(t for i, t in enumerate(told) if bits >> i & 1) for bits in subsets
+            ]
             subject = k.SHORTFALL
         else:
             subject, fillers = self._operand(message.subject), ["nothing", *self._world.items]

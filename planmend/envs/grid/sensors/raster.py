@@ -45,6 +45,8 @@ class Raster(Sensor):
         held = counts_by_slot(batch, self._slot_count)[:, self._counted]
         is_selected = agent[:, k.SELECTED, None] == self._counted
         icons = self._counted * _VARIANTS + np.where(is_selected, _DISC, _BARE)
-        chosen[:, self._rows, self._columns] = np.where((held > 0) | is_selected, icons, self._blank)
+        chosen[:, self._rows, self._columns] = np.where(
+            (held > 0) | is_selected, icons, self._blank
+        )
         chosen[:, self._rows + 1, self._columns] = self._blank + held.clip(0, _LARGEST_SHOWN)
         return self._tiles[chosen].swapaxes(2, 3).reshape(count, -1, width * TILE, 3)

@@ -1,0 +1,101 @@
+import random
+from dataclasses import replace
+
+import pytest
+
+import planmend
+from planmend.detectors.mender import Mender
+from planmend.detectors.monitor import Transition, check_transition
+from planmend.detectors.report import repairs_of
+from planmend.domains.lifting import lift
+from planmend.planning.formulas import Atom, Compare, Not, SetAtom, Update
+from planmend.planning.model import Action
+from planmend.planning.prediction import Outcome
+from tests.detectors import bakery
+from tests.detectors.bakery import APRON, AT_OVEN, BELIEVED, FLOUR, HOT, LOAVES, OVEN, ROOM, changed
+
+BAKE = BELIEVED.actions["bake"].cases[0]
+UNKNOWN = bakery.behaviour(
+    "kx", (OVEN, ROOM), (APRON,), (SetAtom(Atom("gas", ("?o",))), Update(FLOUR, 1))
+)
+
+
+def mended(prior, signatures, transitions):
+    transitions = list(transitions)
+    mender = Mender(prior, transitions[0].before)
+    mender.meet(transitions[0].before, signatures)
+    for transition in transitions:
+        surprise = check_transition(mender.model, transition)
+        mender.record(transition, was_surprising=bool(surprise))
+        if surprise:
+            mender.revise()
+    return mender
+
+
+@pytest.mark.parametrize(
+    ("truth", "kinds"),
+    [
+        (changed("scoop", effects=(Update(FLOUR, 1),)), {"change number"}),
+        (changed("scoop", cost=7), {"change number"}),
+        (changed("bake", conditions=(*BAKE.conditions, APRON)), {"add precondition"}),
+        (changed("bake", conditions=(*BAKE.conditions, Not(Atom("gas", ("?o",))))), {"add precondition"}),
+        (changed("bake", conditions=(*AT_OVEN, HOT, Compare(FLOUR, ">=", 4))), {"add precondition"}),
+        (changed("bake", conditions=(*AT_OVEN, Compare(FLOUR, ">=", 2))), {"drop precondition"}),
+        (changed("bake", effects=(*BAKE.effects, SetAtom(HOT, False))), {"add effect"}),
+        (changed("bake", effects=(Update(LOAVES, 1),)), {"drop effect"}),
+        (replace(BELIEVED, actions={**BELIEVED.actions, "dress": BELIEVED.actions["scoop"], "scoop": BELIEVED.actions["dress"]}), {"rebind"}),
+        (replace(BELIEVED, actions={**BELIEVED.actions, "kx": UNKNOWN}), {"new operator", "add effect", "add precondition", "change number"}),
+    ],
+)  # fmt: skip
+def test_a_repair_is_small_and_predicts_fresh_transitions(truth, kinds):
+    signatures = {name: behaviour.parameters for name, behaviour in truth.actions.items()}
+    mender = mended(BELIEVED, signatures, bakery.random_transitions(truth, 0, 400))
+    assert {edit.kind for repair in repairs_of(mender) for edit in repair.edits} == kinds
+    fresh = list(bakery.random_transitions(truth, 1, 400))
+    assert [str(t) for t in fresh if check_transition(mender.model, t)] == []
+
+
+def test_what_no_small_edit_explains_is_called_unexplained():
+    rng = random.Random(0)
+    noisy = [
+        replace(t, observed=Outcome(t.before, False, 1)) if rng.random() < 0.5 else t
+        for t in bakery.random_transitions(BELIEVED, 0, 300)
+        if t.action.name == "scoop"
+    ]
+    signatures = {name: behaviour.parameters for name, behaviour in BELIEVED.actions.items()}
+    mender = mended(BELIEVED, signatures, noisy)
+    (repair,) = repairs_of(mender)
+    assert (repair.subject, repair.edits) == ("scoop", ())
+    assert repair.unexplained
+    assert mender.model.actions == BELIEVED.actions
+
+
+def random_play(env, seed, steps):
+    rng = random.Random(seed)
+    new = env.action_names[env.world.original_actions :]
+    choices = ["Forward"] * 4 + ["Left", "Right", "Break", "Break", *new]
+    for step in range(steps):
+        if step % 50 == 0 or env.ending:
+            env.reset(seed=rng.randrange(2**31))
+        before, name = env.symbolic_state(), rng.choice(choices)
+        info = env.step(env.action_names.index(name))[-1]
+        observed = Outcome(
+            env.symbolic_state(), info["result"], info["step_cost"], env.ending == "death"
+        )
+        yield Transition(before, Action(name), observed, 1, step + 1)
+
+
+@pytest.mark.parametrize(
+    "novelty",
+    ["addchop", "addjump", "axe:medium:iron:true", "breakincrease:stick", "crate:medium", "firewall:medium", "fencerestriction:hard", "replaceitem:medium"],
+)  # fmt: skip
+def test_random_play_is_enough_to_learn_a_grid_novelty(novelty):
+    env = planmend.make("Bow-v0", novelties=[novelty])
+    prior = lift(planmend.make("Bow-v0").world)
+    mender = mended(prior, dict.fromkeys(env.action_names, ()), random_play(env, 0, 1500))
+    fresh = list(random_play(env, 1, 1000))
+    assert [str(t) for t in fresh if check_transition(mender.model, t)] == []
+    assert (
+        any(check_transition(prior, t) for t in fresh if t.action.name in prior.actions)
+        or "add" in novelty
+    )

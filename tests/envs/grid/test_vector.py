@@ -1,0 +1,98 @@
+import copy
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.error import ResetNeeded
+from gymnasium.utils.env_checker import data_equivalence
+from gymnasium.vector import AutoresetMode, SyncVectorEnv
+from gymnasium.wrappers.vector import RecordEpisodeStatistics
+
+import planmend
+from planmend import InputError
+from planmend.envs.grid.sensors import OBSERVATIONS
+from tests.support import WORKSHOP
+
+COUNT = 5
+
+
+def same_infos(ours, theirs):
+    """Compare the entries that the masks mark as present."""
+    for key in (key for key in {*ours, *theirs} if not key.startswith("_")):
+        mask = ours[f"_{key}"]
+        assert (mask == theirs.get(f"_{key}", False)).all(), key
+        if key == "final_info":
+            assert same_infos(ours[key], theirs[key])
+        elif key == "final_obs":
+            assert all(map(data_equivalence, ours[key][mask], theirs[key][mask]))
+        elif mask.any():
+            assert list(ours[key][mask]) == list(theirs[key][mask]), key
+    return True
+
+
+@pytest.mark.parametrize("mode", list(AutoresetMode))
+@pytest.mark.parametrize("observation", OBSERVATIONS)
+def test_a_batch_behaves_like_gymnasiums_own_vector_of_single_worlds(observation, mode):
+    options = {"observation": observation, "max_steps": 23}
+    ours = planmend.make_vec(WORKSHOP, COUNT, autoreset_mode=mode, **options)
+    theirs = SyncVectorEnv(
+        [lambda: planmend.make(WORKSHOP, **options)] * COUNT, autoreset_mode=mode
+    )
+    assert (ours.observation_space, ours.action_space) == (
+        theirs.observation_space,
+        theirs.action_space,
+    )
+    assert data_equivalence(ours.reset(seed=3), theirs.reset(seed=3))
+    deaths = 0
+    for actions in np.random.default_rng(0).choice([0, 0, 0, 1, 2, 3, 4, 6], size=(150, COUNT)):
+        *found, infos = ours.step(actions)
+        *expected, their_infos = theirs.step(actions)
+        assert data_equivalence(found, expected)
+        assert same_infos(infos, their_infos)
+        deaths += found[2].sum()
+        if mode is AutoresetMode.DISABLED and (ended := found[2] | found[3]).any():
+            restarts = (envs.reset(options={"reset_mask": ended})[0] for envs in (ours, theirs))
+            assert data_equivalence(*restarts)
+    assert deaths
+
+
+def test_gymnasium_makes_the_native_vector_and_its_wrappers_fit():
+    envs = gymnasium.make_vec("planmend/Pogostick-v1", COUNT, observation="lidar", max_steps=2)
+    assert type(envs) is type(planmend.make_vec("Pogostick-v1"))
+    envs = RecordEpisodeStatistics(envs)
+    envs.reset(seed=0)
+    envs.step([1] * COUNT)
+    assert envs.step([1] * COUNT)[-1]["episode"]["r"].tolist() == [-2] * COUNT
+
+
+def test_a_copy_continues_like_the_original():
+    envs = planmend.make_vec("Bow-v0", COUNT, observation="lidar", max_steps=4)
+    envs.reset(seed=0)
+    twin = copy.deepcopy(envs)
+    for actions in np.random.default_rng(0).integers(4, size=(12, COUNT)):
+        assert data_equivalence(envs.step(actions), twin.step(actions))
+
+
+def test_each_world_renders_and_has_a_state():
+    envs = planmend.make_vec("Bow-v0", 2, render_mode="ansi")
+    envs.reset(seed=[5, 5])
+    for first, second in (envs.render(), envs.snapshot(), envs.symbolic_state()):
+        assert first == second
+
+
+@pytest.mark.parametrize("actions", [[0, 15], [-1, 0], [0], [0.0, 1.0], [[0], [1]]])
+def test_wrong_actions_are_refused_before_any_world_moves(actions):
+    envs = planmend.make_vec("Bow-v0", 2)
+    envs.reset(seed=0)
+    before = envs.snapshot()
+    with pytest.raises(InputError, match="action"):
+        envs.step(actions)
+    assert envs.snapshot() == before
+
+
+def test_without_autoreset_an_ended_world_does_not_step():
+    envs = planmend.make_vec("Bow-v0", 2, max_steps=1, autoreset_mode="Disabled")
+    envs.reset(seed=0)
+    envs.step([0, 0])
+    with pytest.raises(ResetNeeded, match="world 0"):
+        envs.step([0, 0])
