@@ -1,9 +1,11 @@
 """The command line. Commands import what they need when they run, so `--help` is instant."""
 
+from collections.abc import Callable
+
 import typer
 
 from planmend.cli import execute, export, listing, plan, render, trial
-from planmend.cli.output import reporting_errors
+from planmend.cli.output import Exit, reporting_errors
 
 app = typer.Typer(
     help="Agents that plan with PDDL, notice when the world changes, and mend their model.",
@@ -11,14 +13,15 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for _name, _command in {
+_COMMANDS: dict[str, Callable[..., Exit | None]] = {
     "trial": trial.trial,
     "list": listing.list_everything,
     "export": export.export,
     "plan": plan.plan,
     "execute": execute.execute,
     "render": render.render,
-}.items():
+}
+for _name, _command in _COMMANDS.items():
     app.command(_name)(reporting_errors(_command))
 
 

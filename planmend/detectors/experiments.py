@@ -36,7 +36,7 @@ def experiments(mender: Mender, state: State) -> Iterator[Experiment]:
     lines: list[Iterator[Experiment]] = []
     anywhere = mender.language.pointed(Case())
     for action, found in mender.fits.items():
-        is_unknown = not found.behaviour.cases
+        is_unknown = found.behaviour.is_inert
         is_in_doubt = is_unknown or any(edit.kind == "rebind" for edit in found.edits)
         first_weight = 0.0 if is_in_doubt else _UNDOUBTED
         lines.append(_Tries(mender, state, action, Case()).for_the_first_time(first_weight))

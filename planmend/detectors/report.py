@@ -50,7 +50,7 @@ def _action_repairs(mender: Mender) -> Iterator[Repair]:
         evidence = mender.evidence[name]
         unexplained = [t for t in evidence if not explains(found.behaviour, rules, t)]
         wrong = [t for t in evidence if not explains(original, rules, t) and t not in unexplained]
-        if unexplained or (found.edits and (found.behaviour.cases or original.cases)):
+        if unexplained or (found.edits and not (found.behaviour.is_inert and original.is_inert)):
             before = _behaviour_lines(name, original) if original.cases else []
             diff = _diff(before, _behaviour_lines(name, found.behaviour))
             yield Repair(name, found.edits, diff, tuple(wrong), tuple(unexplained))

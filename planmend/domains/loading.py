@@ -175,9 +175,8 @@ def _check_playable(table: ActionTable, layers: Sequence[Layer], check_goal: boo
         source = with_goal[-1].source.at("goal")
         files = [layer.source.file for layer in layers[layers.index(with_goal[-1]) + 1 :]]
         with_later = f" under {files[-1]}" if files else ""
-        raise source.error(
-            f"no chain of recipes and actions reaches it{with_later}: it {reach.why_not(table.goal)}"
-        )
+        why = reach.why_not(table.goal)
+        raise source.error(f"no chain of recipes and actions reaches it{with_later}: it {why}")
 
 
 def _lidar_items(layers: Sequence[Layer], key: str, names: Names) -> ItemSet:

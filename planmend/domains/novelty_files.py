@@ -64,7 +64,9 @@ class NoveltyFile:
 
 def read_request(novelty: NoveltyLike) -> NoveltyRequest:
     if isinstance(novelty, Mapping):
-        data = {key: list(v) if isinstance(v, tuple) else v for key, v in novelty.items()}
+        data: dict[str, Any] = {
+            key: list(v) if isinstance(v, tuple) else v for key, v in novelty.items()
+        }
         if isinstance(data.get("name"), PathLike):
             data["name"] = fspath(data["name"])
         return validate(NoveltyRequest, data, Source("novelty"))

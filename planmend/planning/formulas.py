@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal, TypeVar, cast
+from typing import Literal, TypeVar
 
 Comparator = Literal["<", "<=", "=", ">=", ">"]
 Binding = dict[str, str]
@@ -197,4 +197,4 @@ def substitute(node: NodeT, terms: Mapping[str, str]) -> NodeT:
         changes["parameters"] = tuple(
             Parameter(terms.get(p.name, p.name), p.type) for p in node.parameters
         )
-    return cast(NodeT, replace(node, **changes))  # type: ignore[arg-type]
+    return replace(node, **changes)  # type: ignore[arg-type]

@@ -68,6 +68,10 @@ class Behaviour:
     parameters: tuple[Parameter, ...] = ()
     """The action's visible arguments."""
 
+    @property
+    def is_inert(self) -> bool:
+        return all(case.only_prices_failure for case in self.cases)
+
 
 @dataclass(frozen=True)
 class Model:

@@ -43,6 +43,8 @@ def test_a_larger_yield_is_one_changed_number():
     [
         ("TinyMaze", ["remapaction"]),
         ("Bow-v1", ["axetobreak:hard:iron"]),
+        ("Bow-v0", ["axetobreak:hard:wooden"]),
+        ("Bow-v0", ["remapaction:medium", "axetobreak:medium"]),
         ("Bow-v1", ["remapaction:hard", "breakincrease"]),
         (EXAMPLES / "orchard.toml", [EXAMPLES / "drought.toml"]),
         (WORKSHOP, [f"{WORKSHOP.with_name('novelty.toml')}:easy"]),

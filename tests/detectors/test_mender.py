@@ -38,15 +38,34 @@ def mended(prior, signatures, transitions):
         (changed("scoop", effects=(Update(FLOUR, 1),)), {"change number"}),
         (changed("scoop", cost=7), {"change number"}),
         (changed("bake", conditions=(*BAKE.conditions, APRON)), {"add precondition"}),
-        (changed("bake", conditions=(*BAKE.conditions, Not(Atom("gas", ("?o",))))), {"add precondition"}),
-        (changed("bake", conditions=(*AT_OVEN, HOT, Compare(FLOUR, ">=", 4))), {"add precondition"}),
+        (
+            changed("bake", conditions=(*BAKE.conditions, Not(Atom("gas", ("?o",))))),
+            {"add precondition"},
+        ),
+        (
+            changed("bake", conditions=(*AT_OVEN, HOT, Compare(FLOUR, ">=", 4))),
+            {"add precondition"},
+        ),
         (changed("bake", conditions=(*AT_OVEN, Compare(FLOUR, ">=", 2))), {"drop precondition"}),
         (changed("bake", effects=(*BAKE.effects, SetAtom(HOT, False))), {"add effect"}),
         (changed("bake", effects=(Update(LOAVES, 1),)), {"drop effect"}),
-        (replace(BELIEVED, actions={**BELIEVED.actions, "dress": BELIEVED.actions["scoop"], "scoop": BELIEVED.actions["dress"]}), {"rebind"}),
-        (replace(BELIEVED, actions={**BELIEVED.actions, "kx": UNKNOWN}), {"new operator", "add effect", "add precondition", "change number"}),
+        (
+            replace(
+                BELIEVED,
+                actions={
+                    **BELIEVED.actions,
+                    "dress": BELIEVED.actions["scoop"],
+                    "scoop": BELIEVED.actions["dress"],
+                },
+            ),
+            {"rebind"},
+        ),
+        (
+            replace(BELIEVED, actions={**BELIEVED.actions, "kx": UNKNOWN}),
+            {"new operator", "add effect", "add precondition", "change number"},
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_repair_is_small_and_predicts_fresh_transitions(truth, kinds):
     signatures = {name: behaviour.parameters for name, behaviour in truth.actions.items()}
     mender = mended(BELIEVED, signatures, bakery.random_transitions(truth, 0, 400))
@@ -87,8 +106,17 @@ def random_play(env, seed, steps):
 
 @pytest.mark.parametrize(
     "novelty",
-    ["addchop", "addjump", "axe:medium:iron:true", "breakincrease:stick", "crate:medium", "firewall:medium", "fencerestriction:hard", "replaceitem:medium"],
-)  # fmt: skip
+    [
+        "addchop",
+        "addjump",
+        "axe:medium:iron:true",
+        "breakincrease:stick",
+        "crate:medium",
+        "firewall:medium",
+        "fencerestriction:hard",
+        "replaceitem:medium",
+    ],
+)
 def test_random_play_is_enough_to_learn_a_grid_novelty(novelty):
     env = planmend.make("Bow-v0", novelties=[novelty])
     prior = lift(planmend.make("Bow-v0").world)

@@ -137,7 +137,7 @@ def _apply(
     for index in range(start, end):
         clause, operand = clauses[np.uint32(index)], operands[np.uint32(index)]
         kind, cell = clause[KIND], clause[FIRST]
-        alters_view |= kind == MOVE or kind == TURN or kind == SET
+        alters_view |= kind in (MOVE, TURN, SET)
         alters_state |= kind != COLLECT
         if kind == MOVE:
             new_row, new_col = _locate(agents, w, a, offsets, cell)

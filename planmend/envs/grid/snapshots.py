@@ -24,9 +24,9 @@ class _Snapshot(Table):
     legend: dict[str, str]
     pos: Annotated[list[int], Field(min_length=2, max_length=2), BeforeValidator(_plain)]
     facing: str
-    inventory: dict[str, Annotated[_Counter, Field(ge=0)]] = {}
+    inventory: dict[str, Annotated[_Counter, Field(ge=0)]] = Field(default_factory=dict)
     selected: str | None = None
-    variables: dict[str, _Counter] = {}
+    variables: dict[str, _Counter] = Field(default_factory=dict)
     lidar: Any = None
     """NovelGridworlds' recordings carry the first reading, which follows from the rest."""
 
