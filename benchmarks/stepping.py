@@ -17,7 +17,7 @@ import numpy as np
 import planmend
 
 BATCH = 1024
-ROUNDS = 5
+ROUNDS = 15
 SINGLE_RATIO, BATCH_RATIO, EXTRA_MEGABYTES = 30, 1000, 200
 
 
@@ -63,19 +63,20 @@ def compare(world: str, novelties: list[str]) -> bool:
     options = {"observation": "lidar", "novelties": novelties}
     single = gymnasium.make(f"planmend/{world}", **options)
     batch = planmend.make_vec(world, BATCH, **options)
-    # Interleaved, so that a busy spell slows all three alike.
+    # Interleaved, and compared round by round, so that a busy spell slows all three alike.
     rounds = [
-        (single_rate(peer, 3000), single_rate(single, 100_000), batch_rate(batch, 3003))
+        (single_rate(peer, 1500), single_rate(single, 50_000), batch_rate(batch, 2002))
         for _ in range(ROUNDS)
     ]
     peer_rate, one, many = map(statistics.median, zip(*rounds, strict=True))
+    one_ratio, many_ratio = (statistics.median(r[i] / r[0] for r in rounds) for i in (1, 2))
     extra = peak_megabytes(world, novelties, BATCH) - peak_megabytes(world, novelties, 1)
     print(
         f"| {' + '.join([world, *novelties])} | {peer_rate:,.0f} "
-        f"| {one:,.0f} ({one / peer_rate:.0f}x) | {many:,.0f} ({many / peer_rate:,.0f}x) "
+        f"| {one:,.0f} ({one_ratio:.0f}x) | {many:,.0f} ({many_ratio:,.0f}x) "
         f"| {extra:.0f} |"
     )
-    fast = one >= SINGLE_RATIO * peer_rate and many >= BATCH_RATIO * peer_rate
+    fast = one_ratio >= SINGLE_RATIO and many_ratio >= BATCH_RATIO
     return fast and extra < EXTRA_MEGABYTES
 
 

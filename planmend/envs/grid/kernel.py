@@ -16,10 +16,13 @@ Flags = NDArray[np.bool_]
 Grids = NDArray[np.int16]
 
 # agents[world, agent]; the inventory and then the hidden variables start at COUNTERS.
-# Two flags spare work after the many steps that change nothing. SCANNED: the LIDAR's last beams
-# still hold. QUIET: neither an after-step rule nor the goal has anything to say about this state.
+# Two columns spare work after the many steps that change little. SCANNED is the LIDAR's own, and
+# is zeroed when a cell or a position changes. QUIET says that neither an after-step rule nor the
+# goal has anything to say about this state.
 SUCCEEDED, ENDING, TRUNCATED, MESSAGE, STEPS, ACTION = range(6)
 ROW, COL, FACING, SELECTED, SCANNED, QUIET, COUNTERS = range(6, 13)
+# The flags of a report are SUCCEEDED, ENDING, TRUNCATED and this.
+STEPPED = 3
 # scores[world, agent]
 REWARD, COST, UNPAID = range(3)
 ONGOING, GOAL, DEATH = range(3)
@@ -137,7 +140,7 @@ def _apply(
     for index in range(start, end):
         clause, operand = clauses[np.uint32(index)], operands[np.uint32(index)]
         kind, cell = clause[KIND], clause[FIRST]
-        alters_view |= kind in (MOVE, TURN, SET)
+        alters_view |= kind in (MOVE, SET)
         alters_state |= kind != COLLECT
         if kind == MOVE:
             new_row, new_col = _locate(agents, w, a, offsets, cell)
@@ -163,7 +166,7 @@ def _apply(
                     alters_view = alters_state = True
     agents[w, a, ROW], agents[w, a, COL], agents[w, a, FACING] = new_row, new_col, facing
     for each in range(agents.shape[1]):
-        agents[w, each, SCANNED] &= not alters_view
+        agents[w, each, SCANNED] *= not alters_view
         agents[w, each, QUIET] &= not alters_state
 
 
@@ -286,3 +289,19 @@ def step(
                 owed = score[UNPAID] + score[REWARD]
                 score[REWARD] = owed if agent[TRUNCATED] or agent[ENDING] != ONGOING else 0.0
                 score[UNPAID] = owed - score[REWARD]
+
+
+@compiled
+def report(
+    agents: Ints, scores: Floats, flags: Flags, figures: Floats, messages: NDArray[np.intp]
+) -> None:
+    """Gather what the first agents' last steps came to, one row a field, in a single pass."""
+    for w in range(agents.shape[0]):
+        agent = agents[w, 0]
+        stepped = agent[ACTION] != SKIP
+        flags[SUCCEEDED, w] = stepped & (agent[SUCCEEDED] != 0)
+        flags[ENDING, w] = agent[ENDING] != ONGOING
+        flags[TRUNCATED, w] = agent[TRUNCATED] != 0
+        flags[STEPPED, w] = stepped
+        figures[REWARD, w], figures[COST, w] = scores[w, 0, REWARD], scores[w, 0, COST]
+        messages[w] = agent[MESSAGE]

@@ -44,6 +44,7 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         self._display = Display(self.render_mode)
         self._batch, self._sensor, self.action_names = settings.build(settings.load(), num_envs)
         self._messages = np.array(self._batch.messages, object)
+        self._message_numbers = np.zeros(num_envs, np.intp)
         self._batch.streams[:] = np.random.default_rng().integers(2**63, size=num_envs)
         self._ended = np.zeros(num_envs, np.bool_)
         self._is_reset = False
@@ -91,7 +92,7 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         batch, restarting = self._batch, self._ended
         numbers = self._checked(actions)
-        if restarting.any():
+        if np.count_nonzero(restarting):
             if self._mode is AutoresetMode.DISABLED:
                 raise ResetNeeded(
                     f"world {restarting.argmax()} has ended; reset it with the option reset_mask"
@@ -99,17 +100,14 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
             numbers[restarting] = k.SKIP
             batch.reset(restarting)
         batch.step(numbers[:, None])
-        agents = batch.agents[:, 0]
-        rewards = batch.scores[:, 0, k.REWARD].copy()
-        terminated, truncated = (agents[:, i].astype(np.bool_) for i in (k.ENDING, k.TRUNCATED))
+        rewards, terminated, truncated, infos = self._report()
         ended = terminated | truncated
-        if self._mode is AutoresetMode.SAME_STEP and ended.any():
-            final = self._final_infos(ended)
-            batch.reset(ended)
-            infos = self._infos(~ended) | final
-        else:
-            infos = self._infos(~restarting)
+        if self._mode is not AutoresetMode.SAME_STEP:
             self._ended = ended
+        elif np.count_nonzero(ended):
+            final = self._final_infos(ended, infos)
+            batch.reset(ended)
+            infos = self._report()[-1] | final
         return self._observe(), rewards, terminated, truncated, infos
 
     def _checked(self, actions: Any) -> NDArray[np.int64]:
@@ -130,25 +128,29 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
             )
         return numbers
 
-    def _infos(self, stepped: k.Flags) -> dict[str, Any]:
-        """Return the infos of the worlds that stepped, with Gymnasium's masks."""
-        agents = self._batch.agents[:, 0]
-        return {
-            "result": agents[:, k.SUCCEEDED].astype(np.bool_) & stepped,
+    def _report(self) -> tuple[k.Floats, k.Flags, k.Flags, dict[str, Any]]:
+        """Return rewards, endings and infos, whose masks leave out the worlds just reset."""
+        flags, figures = np.empty((4, self.num_envs), np.bool_), np.empty((2, self.num_envs))
+        k.report(self._batch.agents, self._batch.scores, flags, figures, self._message_numbers)
+        stepped = flags[k.STEPPED]
+        infos = {
+            "result": flags[k.SUCCEEDED],
             "_result": stepped,
-            "step_cost": self._batch.scores[:, 0, k.COST].copy(),
+            "step_cost": figures[k.COST],
             "_step_cost": stepped.copy(),
-            "message": self._messages.take(agents[:, k.MESSAGE]),
+            "message": self._messages.take(self._message_numbers),
             "_message": stepped.copy(),
         }
+        return figures[k.REWARD], flags[k.ENDING], flags[k.TRUNCATED], infos
 
-    def _final_infos(self, ended: k.Flags) -> dict[str, Any]:
+    def _final_infos(self, ended: k.Flags, infos: dict[str, Any]) -> dict[str, Any]:
         observations = self._sensor.read(self._batch)
         final = np.full(self.num_envs, None, object)
         for index in np.flatnonzero(ended):
             final[index] = self._sensor.pick(observations, int(index))
+        own = {key: ended.copy() if key.startswith("_") else value for key, value in infos.items()}
         masks = {"_final_obs": ended.copy(), "_final_info": ended.copy()}
-        return {"final_obs": final, "final_info": self._infos(ended), **masks}
+        return {"final_obs": final, "final_info": own, **masks}
 
     def _observe(self) -> Any:
         if self.render_mode == "human":

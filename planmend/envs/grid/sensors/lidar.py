@@ -7,7 +7,7 @@ from gymnasium import spaces
 
 from planmend.envs.grid import kernel as k
 from planmend.envs.grid.batch import Batch
-from planmend.envs.grid.jit import compiled
+from planmend.envs.grid.jit import compiled, inlined
 from planmend.envs.grid.sensors.base import Sensor
 from planmend.envs.grid.slots import Slots
 
@@ -33,7 +33,7 @@ class Lidar(Sensor):
         self.space = spaces.Box(0, np.array(high, np.int32), dtype=np.int32)
 
     def read(self, batch: Batch) -> k.Ints:
-        # Most steps change no cell and no pose, so the beams are kept and cast only when needed.
+        # Most steps change no cell and no position, so the beams are kept between steps.
         if len(self._readings) != len(batch.grids):
             self._readings = np.zeros((len(batch.grids), self._readings.shape[1]), np.int32)
             batch.agents[:, 0, k.SCANNED] = False
@@ -54,6 +54,16 @@ def _rays(beams: int, reach: int) -> k.Ints:
     return np.ascontiguousarray(np.round(distances * directions[:, :, None, :]), np.int32)
 
 
+@inlined
+def _rotate(reading: k.Ints, quarter: int, turns: int) -> None:
+    """Shift the beams by whole quarters, which is all that turning on the spot does to them."""
+    for i in range(quarter):
+        a, b = reading[(turns & 3) * quarter + i], reading[((turns + 1) & 3) * quarter + i]
+        c, d = reading[((turns + 2) & 3) * quarter + i], reading[((turns + 3) & 3) * quarter + i]
+        reading[i], reading[quarter + i] = a, b
+        reading[2 * quarter + i], reading[3 * quarter + i] = c, d
+
+
 @compiled
 def _scan(
     readings: k.Ints, grids: k.Grids, agents: k.Ints, pose: int, scanned: int,
@@ -67,12 +77,16 @@ def _scan(
         for position in range(counted.shape[0]):
             if counted[position] != _UNSENSED:
                 counts[position] = agent[np.uint32(counted[position])]
-        if agent[scanned]:
+        row, col, facing = agent[pose], agent[pose + 1], agent[pose + 2]
+        kept_facing, agent[scanned] = agent[scanned] - 1, facing + 1
+        if kept_facing == facing:
             continue
-        agent[scanned] = True
+        if kept_facing >= 0 and beams % 4 == 0:
+            quarters = (_FACING_DEGREES[facing] - _FACING_DEGREES[kept_facing]) // 90
+            _rotate(reading, beams // 4 * channel_count, quarters)
+            continue
         for position in range(beams * channel_count):
             reading[position] = 0
-        row, col, facing = agent[pose], agent[pose + 1], agent[pose + 2]
         for beam in range(beams):
             ray = rays[facing, beam]
             for step in range(ray.shape[0]):

@@ -35,8 +35,9 @@ def test_an_unused_spare_action_fails_and_changes_nothing():
     assert env.snapshot() == before
 
 
-def test_kept_beams_equal_fresh_ones():
-    env, fresh = (planmend.make(WORKSHOP, observation="lidar") for _ in range(2))
+@pytest.mark.parametrize("beams", [3, 8, 12, 36])
+def test_kept_beams_equal_fresh_ones(beams):
+    env, fresh = (planmend.make(WORKSHOP, observation="lidar", beams=beams) for _ in range(2))
     env.reset(seed=0)
     for action in np.random.default_rng(0).integers(env.action_space.n, size=1500):
         reading = env.step(action)[0]
