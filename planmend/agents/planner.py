@@ -6,7 +6,7 @@ from dataclasses import replace
 from planmend.detectors.monitor import Surprise, Transition, check_names, check_transition
 from planmend.detectors.report import Repair
 from planmend.percept import Percept
-from planmend.planning.engine import Status, solve
+from planmend.planning.engines import Status, solve
 from planmend.planning.export import Export
 from planmend.planning.formulas import Formula
 from planmend.planning.matching import holds
@@ -120,7 +120,7 @@ class PlannerAgent:
         return replace(self.model, actions=offered)
 
     def _search(self, export: Export, goal: Formula | None, timeout: float) -> list[Action] | None:
-        solution = solve(export.domain, export.problem(self._state, goal), timeout=timeout)
+        solution = solve(export.task(self._state, goal), timeout=timeout)
         self.last_search = solution.status
         if solution.status != "solved":
             return None

@@ -41,7 +41,7 @@ def _listing() -> dict[str, list[dict[str, Any]]]:
     from planmend.domains.loading import load_world
     from planmend.domains.novelty_files import read_novelty_file
     from planmend.domains.schema import DIFFICULTIES
-    from planmend.planning.engine import ENGINES
+    from planmend.planning.engines import ENGINES
 
     worlds = map(load_world, catalogue.built_in_names("world"))
     paths = (catalogue.locate("novelty", name) for name in catalogue.built_in_names("novelty"))

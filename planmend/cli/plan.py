@@ -7,9 +7,8 @@ import typer
 
 from planmend.cli import options
 from planmend.cli.output import Exit, print_json
-from planmend.errors import InputError, unknown
-from planmend.files import read_text
-from planmend.planning.engine import ENGINES, solve
+from planmend.planning.engines import solve
+from planmend.planning.reading import read_task
 from planmend.planning.writer import write_number
 
 _EXITS = {"solved": Exit.DONE, "unsolvable": Exit.NEGATIVE, "timeout": Exit.LIMIT}
@@ -26,15 +25,8 @@ def plan(
     as_json: options.Json = False,
 ) -> Exit:
     """Solve a PDDL task. The output is a plan file that `execute` takes."""
-    if engine not in ENGINES:
-        raise InputError(unknown("engine", engine, ENGINES))
-    solution = solve(
-        read_text(domain),
-        read_text(problem),
-        timeout=timeout,
-        optimal=optimal,
-        names=(str(domain), str(problem)),
-    )
+    task = read_task(domain, problem)
+    solution = solve(task, engine=engine, timeout=timeout, optimal=optimal)
     steps = [str(step) for step in solution.steps]
     if as_json:
         found = {"status": solution.status, "cost": solution.cost, "plan": steps}

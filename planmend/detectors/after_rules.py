@@ -87,7 +87,9 @@ def _pattern(expected: State, found: State, language: Language) -> tuple[Effect,
     readings = {
         tuple(
             replace(effect, amount=effect.amount / len(subjects))
-            if isinstance(effect, Update) and subject not in constants([effect])
+            if isinstance(effect, Update)
+            and isinstance(effect.amount, float | int)
+            and subject not in constants([effect])
             else substitute(effect, {subject: _SUBJECT})
             for effect in effects
             if not set(constants([effect])) & (set(subjects) - {subject})

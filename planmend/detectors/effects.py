@@ -18,6 +18,7 @@ from planmend.planning.formulas import (
     SetAtom,
     Update,
     constants,
+    plus,
     substitute,
 )
 from planmend.planning.matching import ground, holds
@@ -93,7 +94,7 @@ def _adjusted(
             continue
         residue = [part for part in residue if part is not correction]
         if isinstance(effect, Update) and isinstance(correction, Update):
-            changed = replace(effect, amount=effect.amount + correction.amount)
+            changed = replace(effect, amount=plus(effect.amount, correction.amount))
             if changed.amount or changed.assigns:
                 kept.append(changed)
                 edits.append(Edit("change number", f"{write(effect)} -> {write(changed)}"))
@@ -155,7 +156,9 @@ def _needs(effects: Sequence[Effect], case: Case, before: State, binding: Bindin
             continue
         if isinstance(effect, SetAtom) and not effect.true:
             needs.append(effect.atom)
-        elif isinstance(effect, Update) and effect.amount < 0 and not effect.assigns:
+        elif isinstance(effect, Update) and not effect.assigns:
+            if not isinstance(effect.amount, float | int) or effect.amount >= 0:
+                continue
             enough = Compare(effect.fluent, ">=", -effect.amount)
             needs += [enough] if holds(enough, before, binding) else []
     return [need for need in needs if need not in case.conditions]

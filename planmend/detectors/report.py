@@ -8,7 +8,7 @@ from typing import Any
 from planmend.detectors.edits import Edit
 from planmend.detectors.mender import Mender
 from planmend.detectors.monitor import Transition, explains
-from planmend.planning.export import named_after_rules, named_cases
+from planmend.planning.export import as_operator, named_after_rules, named_cases
 from planmend.planning.model import Behaviour, Case
 from planmend.planning.writer import operator_lines, write_number
 
@@ -91,7 +91,7 @@ def _case_lines(name: str, case: Case, keyword: str = ":action") -> list[str]:
         "; this is fatal": case.fatal,
         f"; this happens with probability {write_number(case.chance)}": case.chance < 1,
     }
-    return [*filter(remarks.get, remarks), *operator_lines(name, case, keyword)]
+    return [*filter(remarks.get, remarks), *operator_lines(name, as_operator(case), keyword)]
 
 
 def _diff(before: Sequence[str], after: Sequence[str]) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from itertools import combinations
 from planmend.detectors.edits import Edit, edit_of, total_size
 from planmend.detectors.effects import Variant
 from planmend.detectors.monitor import Transition
-from planmend.planning.formulas import Atom, Compare, Formula, free_variables
+from planmend.planning.formulas import Atom, Compare, Fluent, Formula, free_variables
 from planmend.planning.matching import ground
 from planmend.planning.model import Case
 from planmend.planning.writer import write
@@ -62,7 +62,8 @@ def _tests(case: Case) -> list[Formula]:
 
 def _lowered(test: Formula, unmatched: Sequence[Transition]) -> Compare | None:
     """Return a threshold that the transitions all meet, if some threshold above zero does."""
-    if not (isinstance(test, Compare) and test.comparator == ">=") or free_variables(test):
-        return None
-    least = min(t.before.values.get(ground(test.fluent, {}), 0) for t in unmatched)
-    return replace(test, value=least) if 0 < least < test.value else None
+    match test:
+        case Compare(Fluent() as fluent, ">=", bound) if isinstance(bound, float | int):
+            least = min(t.before.values.get(ground(fluent, {}), 0) for t in unmatched)
+            return replace(test, right=least) if 0 < least < bound else None
+    return None

@@ -35,7 +35,7 @@ def vocabulary_of(world_name: str, items: Iterable[str]) -> Vocabulary:
     constants = dict.fromkeys(CLOCKWISE, DIRECTION) | dict.fromkeys(items, ITEM)
     return Vocabulary(
         name if name[:1].isalpha() else f"world{name}",
-        (CELL, DIRECTION, ITEM),
+        dict.fromkeys((CELL, DIRECTION, ITEM), ()),
         constants,
         _PREDICATES,
         _FUNCTIONS,

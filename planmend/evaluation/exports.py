@@ -11,12 +11,13 @@ from planmend.planning.formulas import Formula
 from planmend.planning.model import Model
 from planmend.planning.plans import PlanLine
 from planmend.planning.state import Change, State
+from planmend.planning.writer import write_domain, write_problem
 
 
 def pddl_files(model: Model, state: State, goal: Formula) -> tuple[str, str]:
     """Return the domain and the problem that starts an episode in this state."""
-    export = Export(model)
-    return export.domain, export.problem(state.after(Change(values=model.hidden)), goal)
+    task = Export(model).task(state.after(Change(values=model.hidden)), goal)
+    return write_domain(task.domain), write_problem(task)
 
 
 def export_world(env: GridEnv) -> tuple[str, str]:

@@ -13,6 +13,7 @@ from planmend.planning.formulas import (
     Formula,
     Not,
     SetAtom,
+    Update,
     all_of,
     conjuncts,
     exists,
@@ -20,8 +21,8 @@ from planmend.planning.formulas import (
     negate,
 )
 from planmend.planning.model import Action, Behaviour, Case, Model, Vocabulary
-from planmend.planning.state import State
-from planmend.planning.writer import write_domain, write_problem
+from planmend.planning.state import Change, State
+from planmend.planning.task import TOTAL_COST, Domain, Operator, Task
 
 SEPARATOR = "--"
 """Stands between an action's name and what tells its cases apart."""
@@ -48,12 +49,17 @@ class Export:
             operators[_bookkeeping_name(f"target-{number}")] = Case(
                 target.parameters, (*self._settled, *target.conditions), (SetAtom(_REACHED),)
             )
-        self._vocabulary = _with_flags(model.vocabulary, [*flags, _REACHED] if targets else flags)
-        self.domain = write_domain(self._vocabulary, operators)
+        self.domain = Domain(
+            _extended(model.vocabulary, [*flags, _REACHED] if targets else flags),
+            {name: as_operator(case) for name, case in operators.items()},
+        )
 
-    def problem(self, state: State, goal: Formula | None = None) -> str:
+    def task(self, state: State, goal: Formula | None = None) -> Task:
         """With no `goal`, the goal is to reach one of the targets."""
-        return write_problem(self._vocabulary, state, all_of((goal or _REACHED, *self._settled)))
+        init = state.after(Change(values={(TOTAL_COST.function,): 0}))
+        whole_goal = all_of((goal or _REACHED, *self._settled))
+        name = f"{self.domain.vocabulary.name}-problem"
+        return Task(self.domain, name, init, whole_goal, metric=TOTAL_COST)
 
     def action(self, operator: str, args: Sequence[str]) -> Action | None:
         """Return the action that a plan's step stands for; None for bookkeeping."""
@@ -96,6 +102,11 @@ class Export:
                     f"{name}{SEPARATOR}no",
                     replace(passed, conditions=(phase, *passed.conditions), effects=advance),
                 )
+
+
+def as_operator(case: Case) -> Operator:
+    paid = (Update(TOTAL_COST, case.cost),) if case.cost else ()
+    return Operator(case.parameters, case.conditions, (*case.effects, *paid))
 
 
 def named_cases(action: str, behaviour: Behaviour) -> dict[str, Case]:
@@ -141,6 +152,7 @@ def _unmatched(rule: Case, pointers: Sequence[str]) -> Case | None:
     return Case(parameters, (*pointing, *conjuncts(opposite)))
 
 
-def _with_flags(vocabulary: Vocabulary, flags: Sequence[Atom]) -> Vocabulary:
+def _extended(vocabulary: Vocabulary, flags: Sequence[Atom]) -> Vocabulary:
     predicates = {**vocabulary.predicates, **{flag.predicate: () for flag in flags}}
-    return replace(vocabulary, predicates=predicates)
+    functions = {**vocabulary.functions, TOTAL_COST.function: ()}
+    return replace(vocabulary, predicates=predicates, functions=functions)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Literal, TypeVar
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any, Literal, TypeVar, cast
 
 Comparator = Literal["<", "<=", "=", ">=", ">"]
 Binding = dict[str, str]
@@ -14,6 +14,7 @@ Binding = dict[str, str]
 class Parameter:
     name: str
     type: str
+    """A type's name, or `(either a b)`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,10 +32,18 @@ class Fluent:
 
 
 @dataclass(frozen=True, slots=True)
+class Arithmetic:
+    """Two operands, or one for a negation."""
+
+    operator: Literal["+", "-", "*", "/"]
+    operands: tuple[Expression, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Compare:
-    fluent: Fluent
+    left: Expression
     comparator: Comparator
-    value: float
+    right: Expression
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +63,8 @@ class Or:
 
 @dataclass(frozen=True, slots=True)
 class Exists:
+    """With `Not` on both sides, it is also how a universal condition is said."""
+
     parameters: tuple[Parameter, ...]
     parts: tuple[Formula, ...]
 
@@ -71,7 +82,7 @@ class Update:
     """Add `amount` to a fluent, or make it the fluent's value."""
 
     fluent: Fluent
-    amount: float
+    amount: Expression
     assigns: bool = False
 
 
@@ -84,9 +95,18 @@ class ForEach:
     effects: tuple[Effect, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Chance:
+    """At most one of the outcomes happens; the probability that is left over changes nothing."""
+
+    probabilities: tuple[float, ...]
+    outcomes: tuple[tuple[Effect, ...], ...]
+
+
+Expression = float | Fluent | Arithmetic
 Formula = Atom | Compare | Not | And | Or | Exists
-Effect = SetAtom | Update | ForEach
-Node = Formula | Effect | Fluent
+Effect = SetAtom | Update | ForEach | Chance
+Node = Formula | Effect | Expression
 NodeT = TypeVar("NodeT", bound=Node)
 
 TRUE = And(())
@@ -102,6 +122,20 @@ def equals(left: str, right: str) -> Formula:
     if is_variable(left) or is_variable(right):
         return Atom("=", (left, right))
     return TRUE if left == right else FALSE
+
+
+def plus(left: Expression, right: Expression) -> Expression:
+    if isinstance(left, float | int) and isinstance(right, float | int):
+        return left + right
+    return Arithmetic("+", (left, right))
+
+
+def minus(expression: Expression) -> Expression:
+    if isinstance(expression, float | int):
+        return -expression
+    if isinstance(expression, Arithmetic) and len(expression.operands) == 1:
+        return expression.operands[0]
+    return Arithmetic("-", (expression,))
 
 
 def conjuncts(formula: Formula) -> tuple[Formula, ...]:
@@ -136,17 +170,23 @@ def negate(formula: Formula) -> Formula:
             return any_of(map(negate, parts))
         case Or(parts):
             return all_of(map(negate, parts))
-        case Compare(fluent, comparator, value) if comparator in _OPPOSITES:
-            return Compare(fluent, _OPPOSITES[comparator], value)
+        case Compare(left, comparator, right) if comparator in _OPPOSITES:
+            return Compare(left, _OPPOSITES[comparator], right)
     return Not(formula)
 
 
 def children(node: Node) -> tuple[Node, ...]:
     match node:
-        case Not(inner) | SetAtom(inner) | Compare(inner) | Update(inner):
+        case Not(inner) | SetAtom(inner):
             return (inner,)
+        case Compare(left, _, right) | Update(left, right):
+            return left, right
         case And(parts) | Or(parts) | Exists(_, parts):
             return parts
+        case Arithmetic(_, operands):
+            return operands
+        case Chance(_, outcomes):
+            return tuple(effect for outcome in outcomes for effect in outcome)
         case ForEach(_, conditions, effects):
             return (*conditions, *effects)
     return ()
@@ -176,25 +216,15 @@ def free_variables(node: Node) -> set[str]:
 def substitute(node: NodeT, terms: Mapping[str, str]) -> NodeT:
     """Replace terms everywhere, quantified variables too; the caller avoids capture."""
 
-    def each(nodes: Iterable[NodeT]) -> tuple[NodeT, ...]:
-        return tuple(substitute(inner, terms) for inner in nodes)
+    def renamed(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(renamed, value))
+        if isinstance(value, Atom | Fluent):
+            return replace(value, args=tuple(terms.get(term, term) for term in value.args))
+        if isinstance(value, Parameter):
+            return Parameter(terms.get(value.name, value.name), value.type)
+        if is_dataclass(value) and not isinstance(value, type):
+            return type(value)(*(renamed(getattr(value, field.name)) for field in fields(value)))
+        return value
 
-    changes: dict[str, object]
-    match node:
-        case Atom() | Fluent():
-            changes = {"args": tuple(terms.get(term, term) for term in node.args)}
-        case Not():
-            changes = {"part": substitute(node.part, terms)}
-        case SetAtom():
-            changes = {"atom": substitute(node.atom, terms)}
-        case Compare() | Update():
-            changes = {"fluent": substitute(node.fluent, terms)}
-        case And() | Or() | Exists():
-            changes = {"parts": each(node.parts)}  # type: ignore[arg-type]
-        case ForEach():
-            changes = {"conditions": each(node.conditions), "effects": each(node.effects)}  # type: ignore[arg-type]
-    if isinstance(node, Exists | ForEach):
-        changes["parameters"] = tuple(
-            Parameter(terms.get(p.name, p.name), p.type) for p in node.parameters
-        )
-    return replace(node, **changes)  # type: ignore[arg-type]
+    return cast(NodeT, renamed(node))

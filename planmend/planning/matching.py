@@ -1,15 +1,18 @@
 """Finds the bindings under which conditions hold, by joining atoms rather than by grounding."""
 
+import math
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from planmend.planning.formulas import (
     And,
+    Arithmetic,
     Atom,
     Binding,
     Compare,
     Exists,
+    Expression,
     Fluent,
     Formula,
     Not,
@@ -23,6 +26,12 @@ Test = Callable[[State, Binding], bool]
 Query = Callable[[State, Binding], Iterator[Binding]]
 """Yields every extension of a binding that satisfies the conditions."""
 
+_OPERATORS: dict[str, Callable[..., float]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+}
 _COMPARATORS = {
     "<": operator.lt,
     "<=": operator.le,
@@ -37,6 +46,20 @@ def ground(node: Atom | Fluent, binding: Binding) -> Fact:
     return (name, *[binding.get(term, term) for term in node.args])
 
 
+def evaluate(expression: Expression, state: State, binding: Binding) -> float:
+    """What is undefined is NaN, which satisfies no comparison, as in PDDL."""
+    if isinstance(expression, Fluent):
+        return state.values.get(ground(expression, binding), math.nan)
+    if not isinstance(expression, Arithmetic):
+        return expression
+    values = [evaluate(operand, state, binding) for operand in expression.operands]
+    if len(values) == 1:
+        return -values[0]
+    if expression.operator == "/" and values[1] == 0:
+        return math.nan
+    return _OPERATORS[expression.operator](*values)
+
+
 def holds(formula: Formula, state: State, binding: Binding | None = None) -> bool:
     return compile_test(formula)(state, binding or {})
 
@@ -45,17 +68,16 @@ def holds(formula: Formula, state: State, binding: Binding | None = None) -> boo
 def compile_test(formula: Formula) -> Test:
     """Return a function that tests the formula once its free variables are bound."""
     match formula:
-        case Atom("=", (left, right)):
-            return lambda _, binding: binding.get(left, left) == binding.get(right, right)
+        case Atom("=", (one, other)):
+            return lambda _, binding: binding.get(one, one) == binding.get(other, other)
         case Atom(predicate, args):
             return lambda state, binding: (
                 tuple([binding.get(term, term) for term in args]) in state.relation(predicate)
             )
-        case Compare(fluent, comparator, value):
+        case Compare(left, comparator, right):
             compare = _COMPARATORS[comparator]
-            # An undefined fluent satisfies no comparison, as in PDDL, and neither does NaN.
             return lambda state, binding: compare(
-                state.values.get(ground(fluent, binding), float("nan")), value
+                evaluate(left, state, binding), evaluate(right, state, binding)
             )
         case Not(part):
             test = compile_test(part)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from planmend.planning.formulas import Effect, Formula, Node, Parameter
-from planmend.planning.state import Fact
+from planmend.planning.state import Fact, Parents
 
 
 class Action(NamedTuple):
@@ -21,7 +21,7 @@ class Action(NamedTuple):
 @dataclass(frozen=True)
 class Vocabulary:
     name: str
-    types: tuple[str, ...]
+    types: Parents
     constants: Mapping[str, str]
     """The objects that operators may name, with their types."""
     predicates: Mapping[str, tuple[Parameter, ...]]

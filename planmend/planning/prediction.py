@@ -1,10 +1,11 @@
 """What a model says will happen when an action is taken."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from math import nan
 
-from planmend.planning.formulas import Binding, Effect, ForEach, SetAtom, Update
-from planmend.planning.matching import compile_query, ground
+from planmend.planning.formulas import Binding, Chance, Effect, ForEach, SetAtom, Update
+from planmend.planning.matching import compile_query, evaluate, ground
 from planmend.planning.model import Action, Behaviour, Case, Model
 from planmend.planning.state import Change, Fact, State
 
@@ -57,7 +58,18 @@ def match(case: Case, state: State, given: Binding) -> Binding | None:
     return next(compile_query(case.parameters, case.conditions)(state, given), None)
 
 
-def apply(effects: Iterable[Effect], state: State, binding: Binding) -> State:
+def _likeliest(chance: Chance) -> Iterable[Effect]:
+    best = max(chance.probabilities)
+    is_likelier_than_none = best >= 1 - sum(chance.probabilities)
+    return chance.outcomes[chance.probabilities.index(best)] if is_likelier_than_none else ()
+
+
+def apply(
+    effects: Iterable[Effect],
+    state: State,
+    binding: Binding,
+    draw: Callable[[Chance], Iterable[Effect]] = _likeliest,
+) -> State:
     """Apply effects all at once: each reads the state as it was before any of them."""
     added: set[Fact] = set()
     deleted: set[Fact] = set()
@@ -70,11 +82,13 @@ def apply(effects: Iterable[Effect], state: State, binding: Binding) -> State:
                     (added if true else deleted).add(ground(atom, binding))
                 case Update(fluent, amount, assigns):
                     key = ground(fluent, binding)
-                    start = 0 if assigns else values.get(key, state.values.get(key, 0))
-                    values[key] = start + amount
+                    start = 0 if assigns else values.get(key, state.values.get(key, nan))
+                    values[key] = start + evaluate(amount, state, binding)
                 case ForEach(parameters, conditions, inner):
                     for extended in compile_query(parameters, conditions)(state, binding):
                         collect(inner, extended)
+                case Chance():
+                    collect(draw(effect), binding)
 
     collect(effects, binding)
     return state.after(Change(frozenset(added), frozenset(deleted), values))

@@ -9,6 +9,8 @@ from typing import Any
 Row = tuple[str, ...]
 Fact = tuple[str, ...]
 """A predicate's or a function's name, then its arguments."""
+Parents = Mapping[str, tuple[str, ...]]
+"""For each type, those that it descends from directly, `object` aside."""
 
 
 class Relation(frozenset[Row]):
@@ -31,17 +33,36 @@ class Relation(frozenset[Row]):
 EMPTY = Relation()
 
 
+def alternatives(type_name: str) -> list[str]:
+    """Return the types that `(either a b)` joins, or else the type itself."""
+    return type_name.strip("()").split()[1:] if type_name.startswith("(") else [type_name]
+
+
 class Objects(Mapping[str, str]):
     """Each object's name and type."""
 
-    def __init__(self, types: Mapping[str, str]) -> None:
+    def __init__(self, types: Mapping[str, str], parents: Parents | None = None) -> None:
         self._types = dict(types)
-        self._by_type: dict[str, dict[str, None]] = {"object": dict.fromkeys(types)}
-        for name, type_name in types.items():
-            self._by_type.setdefault(type_name, {})[name] = None
+        self.parents = parents or {}
+        self._by_type: dict[str, dict[str, None]] = {}
 
     def of_type(self, type_name: str) -> Mapping[str, None]:
-        return self._by_type.get(type_name, {})
+        """Return the objects of a type or of one that descends from it, in order."""
+        members = self._by_type.get(type_name)
+        if members is None:
+            wanted = alternatives(type_name)
+            fitting = {t for t in set(self._types.values()) if self._lineage(t) & {*wanted}}
+            members = {name: None for name, own in self._types.items() if own in fitting}
+            self._by_type[type_name] = members
+        return members
+
+    def _lineage(self, type_name: str) -> set[str]:
+        found, waiting = {"object"}, alternatives(type_name)
+        while waiting:
+            if (name := waiting.pop()) not in found:
+                found.add(name)
+                waiting += self.parents.get(name, ())
+        return found
 
     def __getitem__(self, name: str) -> str:
         return self._types[name]

@@ -1,35 +1,39 @@
 """PDDL text, laid out for people to read and to diff."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from itertools import groupby
 from textwrap import fill
 
 from planmend.planning.formulas import (
     And,
+    Arithmetic,
     Atom,
+    Chance,
     Compare,
     Exists,
+    Expression,
     Fluent,
     ForEach,
-    Formula,
     Node,
     Not,
     Or,
     Parameter,
     SetAtom,
     Update,
+    minus,
     walk,
 )
-from planmend.planning.model import Case, Vocabulary
-from planmend.planning.state import Fact, State
+from planmend.planning.state import Fact, Parents
+from planmend.planning.task import TOTAL_COST, Domain, Operator, Task
 
-TOTAL_COST = Fluent("total-cost")
 _WIDTH = 96
 
 
 def write_number(value: float) -> str:
     """Write a number with no exponent, which PDDL does not have."""
-    return f"{value:.9f}".rstrip("0").rstrip(".")
+    digits = format(Decimal(repr(value + 0)), "f")
+    return digits.rstrip("0").rstrip(".") if "." in digits else digits
 
 
 def write_fact(fact: Fact) -> str:
@@ -41,8 +45,14 @@ def write(node: Node) -> str:
     match node:
         case Atom(name, args) | Fluent(name, args):
             return _list(name, *args)
-        case Compare(fluent, comparator, value):
-            return _list(comparator, write(fluent), write_number(value))
+        case float() | int():
+            return write_number(node)
+        case Arithmetic(operator, operands):
+            return _list(operator, *map(write, operands))
+        case Compare(left, comparator, right):
+            return _list(comparator, write(left), write(right))
+        case Not(Exists(parameters, (Not(part),))):
+            return _list("forall", _list(*_typed(parameters)), write(part))
         case Not(part):
             return _list("not", write(part))
         case And(parts):
@@ -55,79 +65,103 @@ def write(node: Node) -> str:
             return write(atom if true else Not(atom))
         case Update(fluent, amount, assigns):
             if assigns:
-                return _list("assign", write(fluent), write_number(amount))
-            verb = "decrease" if amount < 0 else "increase"
-            return _list(verb, write(fluent), write_number(abs(amount)))
+                return _list("assign", write(fluent), write(amount))
+            if _is_negative(amount):
+                return _list("decrease", write(fluent), write(minus(amount)))
+            return _list("increase", write(fluent), write(amount))
+        case Chance(probabilities, outcomes):
+            pairs = zip(map(write_number, probabilities), map(_conjunction, outcomes), strict=True)
+            return _list("probabilistic", *(word for pair in pairs for word in pair))
         case ForEach(parameters, conditions, effects):
             body = _conjunction(effects)
-            if conditions:
+            if conditions or not parameters:
                 body = _list("when", _conjunction(conditions), body)
             return _list("forall", _list(*_typed(parameters)), body) if parameters else body
 
 
-def operator_lines(name: str, case: Case, keyword: str = ":action") -> list[str]:
+def operator_lines(name: str, operator: Operator, keyword: str = ":action") -> list[str]:
     """Write an operator with one condition or effect a line, so that an edit is a line too."""
-    effects = (*case.effects, Update(TOTAL_COST, case.cost)) if case.cost else case.effects
     return [
         f"({keyword} {name}",
-        f"  :parameters {_list(*_typed(case.parameters))}",
+        f"  :parameters {_list(*_typed(operator.parameters))}",
         "  :precondition (and",
-        *(f"    {write(condition)}" for condition in case.conditions),
+        *(f"    {write(condition)}" for condition in operator.conditions),
         "  )",
         "  :effect (and",
-        *(f"    {write(effect)}" for effect in effects),
+        *(f"    {write(effect)}" for effect in operator.effects),
         "  ))",
     ]
 
 
-def write_domain(vocabulary: Vocabulary, operators: Mapping[str, Case]) -> str:
-    functions = {**vocabulary.functions, TOTAL_COST.function: ()}
+def write_domain(domain: Domain) -> str:
+    vocabulary = domain.vocabulary
     lines = [
-        *_wrapped(":requirements", _requirements(vocabulary, operators.values())),
-        *_wrapped(":types", vocabulary.types),
+        *_wrapped(":requirements", _requirements(domain)),
+        *_wrapped(":types", _type_words(vocabulary.types)),
         *_block(":constants", _object_lines(vocabulary.constants)),
         *_block(":predicates", _declarations(vocabulary.predicates)),
-        *_block(":functions", _declarations(functions)),
+        *_block(":functions", _declarations(vocabulary.functions)),
     ]
-    for name, case in operators.items():
-        lines += ["", *operator_lines(name, case)]
+    for rule in domain.derived:
+        head = _list(rule.predicate, *_typed(rule.parameters))
+        lines += ["", f"(:derived {head}", f"  {_conjunction(rule.conditions)})"]
+    for name, operator in domain.operators.items():
+        lines += ["", *operator_lines(name, operator)]
     return _define(f"(domain {vocabulary.name})", lines)
 
 
-def write_problem(vocabulary: Vocabulary, state: State, goal: Formula) -> str:
+def write_problem(task: Task) -> str:
+    vocabulary, state = task.domain.vocabulary, task.init
     objects = {name: t for name, t in state.objects.items() if name not in vocabulary.constants}
     facts = [
         _list(predicate, *row)
         for predicate in vocabulary.predicates
         for row in sorted(state.relation(predicate))
     ]
-    values = {**state.values, (TOTAL_COST.function,): 0}
-    facts += [_list("=", write_fact(key), write_number(value)) for key, value in values.items()]
+    facts += [_list("=", write_fact(key), write_number(v)) for key, v in state.values.items()]
     lines = [
         f"(:domain {vocabulary.name})",
         *_block(":objects", _object_lines(objects)),
-        *_block(":init", facts),
-        f"(:goal {write(goal)})",
-        f"(:metric minimize {write(TOTAL_COST)})",
+        *(_block(":init", facts) or ["(:init)"]),
+        f"(:goal {write(task.goal)})",
     ]
-    return _define(f"(problem {vocabulary.name}-problem)", lines)
+    if task.metric is not None:
+        direction = "maximize" if task.maximizes else "minimize"
+        lines.append(f"(:metric {direction} {write(task.metric)})")
+    return _define(f"(problem {task.name})", lines)
 
 
-def _requirements(vocabulary: Vocabulary, operators: Iterable[Case]) -> list[str]:
-    nodes = list(walk(node for case in operators for node in case.nodes))
+def _requirements(domain: Domain) -> list[str]:
+    nodes = list(walk(domain.nodes))
     kinds = {type(node) for node in nodes}
-    negates_formula = any(isinstance(n, Not) and not isinstance(n.part, Atom) for n in nodes)
+    negated = [node.part for node in nodes if isinstance(node, Not)]
+    functions = domain.vocabulary.functions.keys()
     needed = {
         ":typing": True,
-        ":negative-preconditions": Not in kinds,
-        ":disjunctive-preconditions": Or in kinds or negates_formula,
+        ":negative-preconditions": bool(negated),
+        ":disjunctive-preconditions": Or in kinds or not all(isinstance(n, Atom) for n in negated),
         ":equality": any(isinstance(node, Atom) and node.predicate == "=" for node in nodes),
         ":existential-preconditions": Exists in kinds,
+        ":universal-preconditions": any(isinstance(node, Exists) for node in negated),
         ":conditional-effects": ForEach in kinds,
-        ":numeric-fluents": bool(vocabulary.functions),
-        ":action-costs": True,
+        ":derived-predicates": bool(domain.derived),
+        ":probabilistic-effects": Chance in kinds,
+        ":numeric-fluents": bool(functions - {TOTAL_COST.function}),
+        ":action-costs": TOTAL_COST.function in functions,
     }
     return [name for name, is_needed in needed.items() if is_needed]
+
+
+def _is_negative(amount: Expression) -> bool:
+    if isinstance(amount, float | int):
+        return amount < 0
+    return isinstance(amount, Arithmetic) and len(amount.operands) == 1
+
+
+def _type_words(types: Parents) -> list[str]:
+    """Types with no parent come last, where no `- parent` can be read as theirs."""
+    children = [f"{name} - {parent}" for name, parents in types.items() for parent in parents]
+    return [*children, *(name for name, parents in types.items() if not parents)]
 
 
 def _list(*words: str) -> str:

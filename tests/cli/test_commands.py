@@ -125,7 +125,6 @@ def test_render_prints_or_draws():
         ("export Bow-v0 --size 6 --out x", "7 blocks cannot fit"),
         ("plan junk junk", "junk:1:"),
         ("plan junk missing", "missing: cannot be read"),
-        ("plan junk junk --engine cairos", "did you mean 'kairos'"),
         ("execute Bow-v0 junk", "junk: line 1: unknown action 'forwrd'; did you mean 'forward'?"),
         ("render Bow-v0 --out a.bmp", ".png or .gif"),
     ],

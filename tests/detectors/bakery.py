@@ -23,7 +23,7 @@ def behaviour(name, parameters, conditions, effects):
 BELIEVED = Model(
     Vocabulary(
         "bakery",
-        ("room", "oven"),
+        {"room": (), "oven": ()},
         {},
         {
             "in": (ROOM,),

@@ -8,12 +8,13 @@ import pytest
 import planmend
 from planmend.detectors.monitor import agrees
 from planmend.domains.lifting import lift, lift_goal
-from planmend.planning.engine import solve
+from planmend.planning.engines import solve
 from planmend.planning.export import Export
 from planmend.planning.matching import holds
 from planmend.planning.model import Action
 from planmend.planning.prediction import Outcome, bind_arguments, match, predict
 from planmend.planning.state import Change
+from planmend.planning.writer import write_domain, write_problem
 from tests.support import EXAMPLES, TASKS, WORKSHOP, novelties_of
 
 STACKS = [
@@ -136,8 +137,8 @@ def test_model_predicts_randomly_written_rules(seed):
     env = planmend.make(WORKSHOP, overrides=overrides)
     assert check_random_steps(env, rng, 150)
     export = Export(lift(env.world))
-    problem = export.problem(whole_state(env), lift_goal(env.world))
-    assert kairos.parse_problem(problem, kairos.parse_domain(export.domain))
+    pddl = export.task(whole_state(env), lift_goal(env.world))
+    assert kairos.parse_problem(write_problem(pddl), kairos.parse_domain(write_domain(pddl.domain)))
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -146,8 +147,8 @@ def test_plans_from_the_export_reach_the_goal(task):
         env = planmend.make(task, novelties=novelties, novelty_seed=seed)
         env.reset(seed=seed)
         export = Export(lift(env.world))
-        problem = export.problem(env.symbolic_state(), lift_goal(env.world))
-        solution = solve(export.domain, problem, timeout=120)
+        pddl = export.task(env.symbolic_state(), lift_goal(env.world))
+        solution = solve(pddl, timeout=120)
         assert solution.status == "solved", novelties
         actions = filter(None, (export.action(s.operator, s.args) for s in solution.steps))
         infos = [env.step(env.action_names.index(action.name))[-1] for action in actions]

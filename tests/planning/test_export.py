@@ -1,10 +1,11 @@
 import kairos
 
 from planmend.domains.lifting import lift, lift_goal
-from planmend.planning.engine import solve
+from planmend.planning.engines import solve
 from planmend.planning.export import Export
 from planmend.planning.formulas import Atom
 from planmend.planning.model import Action, Case
+from planmend.planning.writer import write_domain, write_problem
 from tests.support import staged
 
 STOCK = {"stick": 4, "plank": 2, "rubber": 1}
@@ -12,10 +13,14 @@ STOCK = {"stick": 4, "plank": 2, "rubber": 1}
 
 def planned(env, targets=()):
     export = Export(lift(env.world), targets)
-    problem = export.problem(env.symbolic_state(), None if targets else lift_goal(env.world))
-    solution = solve(export.domain, problem, timeout=20, optimal=True)
+    pddl = export.task(env.symbolic_state(), None if targets else lift_goal(env.world))
+    solution = solve(pddl, timeout=20, optimal=True)
     actions = filter(None, (export.action(step.operator, step.args) for step in solution.steps))
-    return solution, [action.name for action in actions], (export.domain, problem)
+    return (
+        solution,
+        [action.name for action in actions],
+        (write_domain(pddl.domain), write_problem(pddl)),
+    )
 
 
 def test_plans_keep_clear_of_death_even_on_their_last_step():
@@ -41,5 +46,5 @@ def test_plans_may_count_on_after_step_rules_and_kairos_accepts_them():
 def test_a_remapped_operator_is_named_after_the_action_to_issue():
     remap = {"name": "remapaction", "remap": {"Left": "Break", "Break": "Left"}}
     export = Export(lift(staged("... .@. ...", novelties=[remap]).world))
-    assert "(:action left--as-break\n" in export.domain
+    assert "(:action left--as-break\n" in write_domain(export.domain)
     assert export.action("LEFT--as-break", ("c1_1", "north")) == Action("Left")

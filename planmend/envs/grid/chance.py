@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from planmend.envs.grid.jit import inlined
+from planmend.jit import inlined
 
 Streams = NDArray[np.uint64]
 

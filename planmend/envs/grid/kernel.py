@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planmend.envs.grid.chance import Streams, uniform
-from planmend.envs.grid.jit import compiled, inlined
+from planmend.jit import compiled, inlined
 
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]

@@ -5,9 +5,9 @@ import numpy as np
 from planmend.domains.cells import FACINGS
 from planmend.domains.world import World
 from planmend.envs.grid.chance import Streams, below
-from planmend.envs.grid.jit import compiled, inlined
 from planmend.envs.grid.kernel import EMPTY, Flags, Grids, Ints
 from planmend.envs.grid.tables import membership
+from planmend.jit import compiled, inlined
 
 _KINDS = ("attach", "sprinkle", "surround", "replace")
 _ATTACH, _SPRINKLE, _SURROUND, _REPLACE = range(4)

@@ -7,9 +7,9 @@ from gymnasium import spaces
 
 from planmend.envs.grid import kernel as k
 from planmend.envs.grid.batch import Batch
-from planmend.envs.grid.jit import compiled, inlined
 from planmend.envs.grid.sensors.base import Sensor
 from planmend.envs.grid.slots import Slots
+from planmend.jit import compiled, inlined
 
 _FACING_DEGREES = (180, 0, 270, 90)
 _UNSENSED = -1

@@ -1,43 +1,26 @@
 """Solves PDDL text with Kairos."""
 
 import time
-from dataclasses import dataclass
 from types import ModuleType
-from typing import Literal
 
 from planmend.errors import InputError, LimitError
+from planmend.planning.engines.solution import Solution
 from planmend.planning.plans import Step
-
-ENGINES = {"kairos": "Kairos: classical and numeric tasks, in process"}
-
-Status = Literal["solved", "unsolvable", "timeout"]
+from planmend.planning.task import Task
+from planmend.planning.writer import write_domain, write_problem
 
 
-@dataclass(frozen=True)
-class Solution:
-    status: Status
-    """`unsolvable` only when that was proved."""
-    seconds: float
-    steps: tuple[Step, ...] = ()
-    cost: float | None = None
-
-
-def solve(
-    domain: str,
-    problem: str,
-    *,
-    timeout: float,
-    optimal: bool = False,
-    names: tuple[str, str] = ("domain.pddl", "problem.pddl"),
-) -> Solution:
-    """Plan on one thread, so that runs repeat. `names` are the files that errors point to."""
+def solve(task: Task, *, timeout: float, optimal: bool = False) -> Solution:
+    """Plan on one thread, so that runs repeat."""
     kairos = _import_kairos()
     started = time.perf_counter()
     try:
-        task = kairos.parse_problem(problem, kairos.parse_domain(domain, names[0]), names[1])
+        parsed = kairos.parse_problem(
+            write_problem(task), kairos.parse_domain(write_domain(task.domain))
+        )
     except kairos.PddlError as error:
         raise InputError(str(error)) from None
-    result = kairos.Planner().solve(task, timeout=timeout, anytime=optimal, threads=1)
+    result = kairos.Planner().solve(parsed, timeout=timeout, anytime=optimal, threads=1)
     seconds = time.perf_counter() - started
     status = result.status.name
     if status == "SOLVED" and optimal and result.stop_reason.name != "PROVEN_OPTIMAL":
@@ -52,8 +35,8 @@ def solve(
         return Solution("timeout", seconds)
     reason = "; ".join(str(diagnostic) for diagnostic in result.diagnostics) or status.lower()
     if status in ("OUT_OF_MEMORY", "GROUNDING_TOO_LARGE"):
-        raise LimitError(f"{names[1]}: too large for Kairos: {reason}")
-    raise InputError(f"{names[0]}: Kairos cannot solve this task: {reason}")
+        raise LimitError(f"{task.name}: too large for Kairos: {reason}")
+    raise InputError(f"{task.name}: Kairos cannot solve this task: {reason}")
 
 
 def _import_kairos() -> ModuleType:

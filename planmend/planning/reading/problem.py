@@ -1,0 +1,97 @@
+"""Reads a problem's sections against its domain."""
+
+from dataclasses import replace
+from itertools import chain
+
+from planmend.planning.formulas import Expression, walk
+from planmend.planning.reading import sections as s
+from planmend.planning.reading.expressions import Expressions, number
+from planmend.planning.reading.tokens import Fault, Tree, shown
+from planmend.planning.state import Fact, Objects, Relation, Row, State
+from planmend.planning.task import TOTAL_COST, TOTAL_TIME, Domain, Task
+
+_SECTIONS = (":domain", ":requirements", ":objects", ":init", ":goal", ":metric")
+_NO_VARIABLES: frozenset[str] = frozenset()
+
+
+def task_from(top: list[Tree], domain: Domain) -> Task:
+    name, sections = s.definition(top, "problem", _SECTIONS)
+    vocabulary = domain.vocabulary
+    objects = dict(vocabulary.constants)
+    for section in sections[":objects"]:
+        s.declare_objects(section[1:], vocabulary.types, objects)
+    functions = {TOTAL_COST.function: (), TOTAL_TIME.function: (), **vocabulary.functions}
+    expressions = Expressions(replace(vocabulary, functions=functions), objects)
+    if not sections[":goal"]:
+        raise Fault(top[0], "the problem has no (:goal ...)")
+    for repeated in (*sections[":goal"][1:], *sections[":metric"][1:]):
+        raise Fault(repeated, f"a second {repeated[0]}; a problem has only one")
+    goal = expressions.formula(["and", *sections[":goal"][0][1:]], _NO_VARIABLES)
+    metric, maximizes = _metric(sections[":metric"], expressions)
+    entries = [entry for section in sections[":init"] for entry in section[1:]]
+    relations, values = _initial_facts(entries, domain, objects, expressions)
+    if TOTAL_COST.function in vocabulary.functions:
+        values.setdefault((TOTAL_COST.function,), 0.0)
+    else:
+        values.pop((TOTAL_COST.function,), None)
+        # No action has a cost, so the metric can only mean the plan's length.
+        metric = None if metric is not None and TOTAL_COST in walk([metric]) else metric
+    init = State(Objects(objects, vocabulary.types), relations, values)
+    return Task(domain, name, init, goal, metric, maximizes and metric is not None)
+
+
+def _metric(sections: list[list[Tree]], expressions: Expressions) -> tuple[Expression | None, bool]:
+    if not sections:
+        return None, False
+    section = sections[0]
+    if len(section) != 3 or section[1] not in ("minimize", "maximize"):
+        raise Fault(section, "expected (:metric minimize EXPRESSION), or maximize")
+    return expressions.expression(section[2], _NO_VARIABLES), section[1] == "maximize"
+
+
+def _initial_facts(
+    entries: list[Tree], domain: Domain, objects: dict[str, str], expressions: Expressions
+) -> tuple[dict[str, Relation], dict[Fact, float]]:
+    predicates = domain.vocabulary.predicates
+    derived = {rule.predicate for rule in domain.derived}
+    rows: dict[str, list[Row]] = {name: [] for name in predicates if name not in derived}
+    values: dict[Fact, float] = {}
+    others = []
+    # Most of a large file is plain atoms, so those are checked in bulk.
+    try:
+        for entry in entries:
+            listed = rows.get(entry[0]) if type(entry) is list else None  # type: ignore[arg-type]
+            if listed is None:
+                others.append(entry)
+            else:
+                listed.append(tuple(entry[1:]))  # type: ignore[arg-type]
+        is_sound = all(
+            set(map(len, own)) <= {len(predicates[name])} and set(chain(*own)) <= objects.keys()
+            for name, own in rows.items()
+        )
+    except (TypeError, IndexError):
+        is_sound = False
+    if not is_sound:
+        others, rows = entries, {name: [] for name in rows}
+    for entry in others:
+        parts = s.form(entry, "a fact")
+        keyword = s.head(parts, "a fact")
+        if keyword == "=":
+            _assign(parts, expressions, values)
+        elif keyword == "not" and keyword not in predicates:
+            expressions.formula(parts, _NO_VARIABLES)
+        elif keyword == "at" and len(parts) == 3 and not isinstance(parts[2], str):
+            raise Fault(parts, "timed initial literals are not supported")
+        else:
+            atom = expressions.atom(parts, _NO_VARIABLES)
+            rows.get(atom.predicate, []).append(atom.args)
+    return {name: Relation(own) for name, own in rows.items()}, values
+
+
+def _assign(parts: list[Tree], expressions: Expressions, values: dict[Fact, float]) -> None:
+    value = number(parts[2]) if len(parts) == 3 else None
+    if value is None:
+        raise Fault(parts, "expected (= (FUNCTION ...) NUMBER)")
+    fluent = expressions.fluent(parts[1], _NO_VARIABLES)
+    if values.setdefault((fluent.function, *fluent.args), value) != value:
+        raise Fault(parts, f"{shown(parts[1])} is given two different values")
