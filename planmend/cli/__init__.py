@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import typer
 
-from planmend.cli import execute, export, listing, plan, render, trial
+from planmend.cli import execute, export, listing, plan, render, trial, validate
 from planmend.cli.output import Exit, reporting_errors
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ _COMMANDS: dict[str, Callable[..., Exit | None]] = {
     "list": listing.list_everything,
     "export": export.export,
     "plan": plan.plan,
+    "validate": validate.validate,
     "execute": execute.execute,
     "render": render.render,
 }
