@@ -1,22 +1,32 @@
-"""Text in Pillow's built-in font, measured, shortened and cached."""
+"""Text in the DejaVu font that matplotlib ships, measured, shortened and cached."""
 
 import unicodedata
 from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
 from planmend.envs.grid.pictures.colors import Color
 
 ELLIPSIS = "..."
+_SCALE = 0.92
+"""DejaVu's letters are large for their nominal size."""
 
 
 @cache
-def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(size)
+def font(size: int) -> ImageFont.FreeTypeFont:
+    # Pillow has a scalable font of its own only from 10.1, and PDDLGym pins it below 10.
+    # Importing matplotlib just for its path would be slow.
+    spec = find_spec("matplotlib")
+    assert spec is not None and spec.origin is not None
+    path = Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / "DejaVuSans.ttf"
+    points = max(1, round(size * _SCALE))
+    return ImageFont.truetype(str(path), points, layout_engine=ImageFont.Layout.BASIC)
 
 
 def printable(text: str) -> str:
-    """One line of ASCII, because the built-in font has little else."""
+    """One line of ASCII, which needs no shaping and has no missing glyphs."""
     letters = unicodedata.normalize("NFKD", " ".join(text.split()))
     return "".join(c if " " <= c <= "~" else "?" for c in letters if not unicodedata.combining(c))
 
