@@ -1,7 +1,7 @@
 """What a task means, worked out on the lifted model: steps, successors, goals and valid plans.
 
-States here never hold derived atoms; `derive` adds them where they are read. A fluent with no
-value is undefined: it satisfies no comparison, and a step whose effect needs it does not apply.
+Derived atoms are worked out anew wherever they are read, and successors hold none. A fluent with
+no value is undefined: it satisfies no comparison, and a step whose effect needs it does not apply.
 """
 
 import math
@@ -64,12 +64,20 @@ class _Refusal:
 
 def derive(domain: Domain, state: State) -> State:
     """Return the state with its derived atoms."""
+    state = underived(domain, state)
     in_order = sorted(domain.derived, key=lambda rule: rule.stratum)
     for _, stratum in groupby(in_order, key=lambda rule: rule.stratum):
         rules = list(stratum)
         while new := frozenset(fact for rule in rules for fact in _new_facts(rule, state)):
             state = state.after(Change(added=new))
     return state
+
+
+def underived(domain: Domain, state: State) -> State:
+    """Return the state without its derived atoms."""
+    names = {rule.predicate for rule in domain.derived}
+    stale = frozenset((name, *row) for name in names for row in state.relation(name))
+    return state.after(Change(deleted=stale))
 
 
 def applicable(task: Task, state: State) -> list[Step]:
@@ -99,7 +107,7 @@ def successor(task: Task, state: State, step: Step, rng: Generator | None = None
         after = apply(operator.effects, full, binding)
     else:
         after = apply(operator.effects, full, binding, partial(_draw, rng))
-    return None if _undefined(after) else _without_derived(after, full, state)
+    return None if _undefined(after) else underived(task.domain, after)
 
 
 def is_goal(task: Task, state: State) -> bool:
@@ -162,7 +170,7 @@ def _results(
                 f"its effect on {write_fact(fact)} reads a fluent with no value, or divides by 0"
             )
         else:
-            yield _without_derived(after, full, state)
+            yield underived(task.domain, after)
 
 
 def _bind(task: Task, state: State, step: Step) -> Binding | _Refusal:
@@ -236,7 +244,3 @@ def _undefined(state: State) -> Fact | None:
     if math.isfinite(sum(state.values.values())):
         return None
     return next((fact for fact, value in state.values.items() if not math.isfinite(value)), None)
-
-
-def _without_derived(after: State, full: State, state: State) -> State:
-    return after if full is state else state.after(full.change_to(after))

@@ -36,6 +36,8 @@ class Domain:
     vocabulary: Vocabulary
     operators: Mapping[str, Operator]
     derived: tuple[Derived, ...] = ()
+    action_predicates: tuple[str, ...] = ()
+    """What PDDLGym's `; (:actions ...)` comment lists. Only environments act on it."""
 
     @property
     def nodes(self) -> list[Node]:

@@ -102,6 +102,8 @@ def write_domain(domain: Domain) -> str:
         *_block(":predicates", _declarations(vocabulary.predicates)),
         *_block(":functions", _declarations(vocabulary.functions)),
     ]
+    if domain.action_predicates:
+        lines.append(f"; {_list(':actions', *domain.action_predicates)}")
     for rule in domain.derived:
         head = _list(rule.predicate, *_typed(rule.parameters))
         lines += ["", f"(:derived {head}", f"  {_conjunction(rule.conditions)})"]

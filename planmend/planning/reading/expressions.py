@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection, Mapping
 from functools import reduce
+from itertools import count
 from typing import Any, TypeVar, cast
 
 from planmend.errors import unknown
@@ -28,16 +29,20 @@ from planmend.planning.formulas import (
     conjuncts,
     minus,
     substitute,
+    walk,
 )
 from planmend.planning.model import Vocabulary
 from planmend.planning.reading.sections import form, head, parameters, word
 from planmend.planning.reading.tokens import Fault, Tree, shown
+from planmend.planning.state import Objects
 
 Scope = frozenset[str]
 QuantifierT = TypeVar("QuantifierT", Exists, ForEach)
 
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?")
 _COMPARATORS = ("<", "<=", "=", ">=", ">")
+_ARITHMETIC = ("+", "-", "*", "/")
+_LONGEST_CHAIN = 8
 _UPDATES = ("increase", "decrease", "assign", "scale-up", "scale-down")
 _UNSUPPORTED = {
     "preference": "preferences are not supported",
@@ -60,6 +65,8 @@ def number(tree: Tree) -> float | None:
 
 
 class Expressions:
+    """Given a problem's `Objects`, it also checks that each is of the type that its place takes."""
+
     def __init__(self, vocabulary: Vocabulary, objects: Collection[str]) -> None:
         self._vocabulary = vocabulary
         self._objects = objects
@@ -149,19 +156,13 @@ class Expressions:
     def expression(self, tree: Tree, scope: Scope) -> Expression:
         if (value := number(tree)) is not None:
             return value
-        if isinstance(tree, str) or head(tree, "a number or a function") not in (
-            "+",
-            "-",
-            "*",
-            "/",
-        ):
+        if isinstance(tree, str) or head(tree, "a number or a function") not in _ARITHMETIC:
             return self.fluent(tree, scope)
-        symbol: Any = str(tree[0])
+        symbol = str(tree[0])
         if symbol == "-" and len(tree) == 2:
             return minus(self.expression(tree[1], scope))
-        trees = tree[1:] if symbol in "+*" and 3 < len(tree) < 100 else _operands(tree, 2)
-        operands = [self.expression(operand, scope) for operand in trees]
-        return reduce(lambda left, right: Arithmetic(symbol, (left, right)), operands)
+        trees = tree[1:] if symbol in "+*" and len(tree) > 3 else _operands(tree, 2)
+        return _folded(symbol, [self.expression(operand, scope) for operand in trees])
 
     def atom(self, parts: list[Tree], scope: Scope) -> Atom:
         return Atom(*self._applied(parts, "predicate", self._vocabulary.predicates, scope))
@@ -180,10 +181,24 @@ class Expressions:
             declared = " ".join([name, *(f"{p.name} - {p.type}" for p in known[name])])
             raise Fault(
                 name,
-                f"{str(name)!r} takes {len(known[name])} arguments but has {len(parts) - 1}; "
-                f"it is declared as ({declared})",
+                f"{str(name)!r} takes {_counted(len(known[name]), 'argument')} "
+                f"but has {len(parts) - 1}; it is declared as ({declared})",
             )
-        return str(name), tuple(self._term(argument, scope) for argument in parts[1:])
+        terms = tuple(self._term(argument, scope) for argument in parts[1:])
+        for parameter, argument in zip(known[name], parts[1:], strict=True):
+            self._check_type(str(name), parameter, word(argument, "an object"))
+        return str(name), terms
+
+    def _check_type(self, name: str, parameter: Parameter, term: str) -> None:
+        objects = self._objects
+        if not isinstance(objects, Objects) or term not in objects:
+            return
+        if term not in objects.of_type(parameter.type):
+            raise Fault(
+                term,
+                f"{str(term)!r} is of type {objects[term]}, "
+                f"but {name!r} takes {parameter.name} - {parameter.type} there",
+            )
 
     def _term(self, tree: Tree, scope: Scope) -> str:
         term = str(word(tree, "an object or a variable"))
@@ -212,13 +227,36 @@ class Expressions:
         return variables, scope | {variable.name for variable in variables}, body
 
 
-def _operands(parts: list[Tree], count: int) -> list[Tree]:
-    if len(parts) != count + 1:
-        raise Fault(parts, f"{shown(parts[0])} takes {count} parts but has {len(parts) - 1}")
+def _operands(parts: list[Tree], wanted: int) -> list[Tree]:
+    if len(parts) != wanted + 1:
+        takes = _counted(wanted, "part")
+        raise Fault(parts, f"{shown(parts[0])} takes {takes} but has {len(parts) - 1}")
     return parts[1:]
+
+
+def _counted(amount: int, noun: str) -> str:
+    return f"{amount} {noun}{'s' * (amount != 1)}"
+
+
+def _folded(symbol: Any, operands: list[Expression]) -> Expression:
+    """Apply an operator from the left, but halve long sums so that they do not nest deeply."""
+    if len(operands) > _LONGEST_CHAIN:
+        half = len(operands) // 2
+        operands = [_folded(symbol, operands[:half]), _folded(symbol, operands[half:])]
+    return reduce(lambda left, right: Arithmetic(symbol, (left, right)), operands)
 
 
 def _unshadowed(node: QuantifierT, scope: Scope) -> QuantifierT:
     """Rename quantified variables that hide outer ones, so that no later step need care."""
-    renames = {p.name: f"{p.name}_{len(scope)}" for p in node.parameters if p.name in scope}
-    return substitute(node, renames) if renames else node
+    hiding = [parameter.name for parameter in node.parameters if parameter.name in scope]
+    if not hiding:
+        return node
+    taken = set(scope)
+    for inner in walk([node]):
+        if isinstance(inner, Exists | ForEach):
+            taken.update(parameter.name for parameter in inner.parameters)
+    renames = {}
+    for name in hiding:
+        renames[name] = next(new for n in count(2) if (new := f"{name}_{n}") not in taken)
+        taken.add(renames[name])
+    return substitute(node, renames)

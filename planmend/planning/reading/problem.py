@@ -1,9 +1,9 @@
 """Reads a problem's sections against its domain."""
 
 from dataclasses import replace
-from itertools import chain
+from operator import itemgetter
 
-from planmend.planning.formulas import Expression, walk
+from planmend.planning.formulas import Expression, Parameter, walk
 from planmend.planning.reading import sections as s
 from planmend.planning.reading.expressions import Expressions, number
 from planmend.planning.reading.tokens import Fault, Tree, shown
@@ -17,9 +17,10 @@ _NO_VARIABLES: frozenset[str] = frozenset()
 def task_from(top: list[Tree], domain: Domain) -> Task:
     name, sections = s.definition(top, "problem", _SECTIONS)
     vocabulary = domain.vocabulary
-    objects = dict(vocabulary.constants)
+    declared = dict(vocabulary.constants)
     for section in sections[":objects"]:
-        s.declare_objects(section[1:], vocabulary.types, objects)
+        s.declare_objects(section[1:], vocabulary.types, declared)
+    objects = Objects(declared, vocabulary.types)
     functions = {TOTAL_COST.function: (), TOTAL_TIME.function: (), **vocabulary.functions}
     expressions = Expressions(replace(vocabulary, functions=functions), objects)
     if not sections[":goal"]:
@@ -29,6 +30,9 @@ def task_from(top: list[Tree], domain: Domain) -> Task:
     goal = expressions.formula(["and", *sections[":goal"][0][1:]], _NO_VARIABLES)
     metric, maximizes = _metric(sections[":metric"], expressions)
     entries = [entry for section in sections[":init"] for entry in section[1:]]
+    # People also write (:init (and ...)).
+    if len(entries) == 1 and entries[0][:1] == ["and"]:
+        entries = s.form(entries[0], "facts")[1:]
     relations, values = _initial_facts(entries, domain, objects, expressions)
     if TOTAL_COST.function in vocabulary.functions:
         values.setdefault((TOTAL_COST.function,), 0.0)
@@ -36,7 +40,7 @@ def task_from(top: list[Tree], domain: Domain) -> Task:
         values.pop((TOTAL_COST.function,), None)
         # No action has a cost, so the metric can only mean the plan's length.
         metric = None if metric is not None and TOTAL_COST in walk([metric]) else metric
-    init = State(Objects(objects, vocabulary.types), relations, values)
+    init = State(objects, relations, values)
     return Task(domain, name, init, goal, metric, maximizes and metric is not None)
 
 
@@ -50,7 +54,7 @@ def _metric(sections: list[list[Tree]], expressions: Expressions) -> tuple[Expre
 
 
 def _initial_facts(
-    entries: list[Tree], domain: Domain, objects: dict[str, str], expressions: Expressions
+    entries: list[Tree], domain: Domain, objects: Objects, expressions: Expressions
 ) -> tuple[dict[str, Relation], dict[Fact, float]]:
     predicates = domain.vocabulary.predicates
     derived = {rule.predicate for rule in domain.derived}
@@ -65,10 +69,7 @@ def _initial_facts(
                 others.append(entry)
             else:
                 listed.append(tuple(entry[1:]))  # type: ignore[arg-type]
-        is_sound = all(
-            set(map(len, own)) <= {len(predicates[name])} and set(chain(*own)) <= objects.keys()
-            for name, own in rows.items()
-        )
+        is_sound = all(_fit(own, predicates[name], objects) for name, own in rows.items())
     except (TypeError, IndexError):
         is_sound = False
     if not is_sound:
@@ -82,10 +83,19 @@ def _initial_facts(
             expressions.formula(parts, _NO_VARIABLES)
         elif keyword == "at" and len(parts) == 3 and not isinstance(parts[2], str):
             raise Fault(parts, "timed initial literals are not supported")
+        elif keyword == "probabilistic" and keyword not in predicates:
+            raise Fault(parts, "probabilistic initial states are not supported")
         else:
             atom = expressions.atom(parts, _NO_VARIABLES)
             rows.get(atom.predicate, []).append(atom.args)
     return {name: Relation(own) for name, own in rows.items()}, values
+
+
+def _fit(rows: list[Row], parameters: tuple[Parameter, ...], objects: Objects) -> bool:
+    return set(map(len, rows)) <= {len(parameters)} and all(
+        set(map(itemgetter(place), rows)) <= objects.of_type(parameter.type).keys()
+        for place, parameter in enumerate(parameters)
+    )
 
 
 def _assign(parts: list[Tree], expressions: Expressions, values: dict[Fact, float]) -> None:

@@ -14,6 +14,7 @@ _UNSUPPORTED = {
     ":event": "PDDL+ events are not supported",
     ":process": "PDDL+ processes are not supported",
     ":constraints": "trajectory constraints are not supported",
+    ":goal-reward": "goal rewards are not supported",
     ":task": "hierarchical tasks are not supported",
     ":method": "hierarchical methods are not supported",
 }

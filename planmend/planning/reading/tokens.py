@@ -4,9 +4,12 @@ Keeping every word's place would triple the time for a large problem. So a file 
 without places, and read again with them only if it has a fault.
 """
 
+import logging
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from itertools import pairwise
 from typing import TypeAlias, TypeVar
 
 from planmend.errors import InputError
@@ -17,6 +20,7 @@ ResultT = TypeVar("ResultT")
 
 DEFAULT_MAX_DEPTH = 200
 _FRAMES_A_LEVEL = 30
+_LOG = logging.getLogger(__name__)
 _COMMENT = re.compile(r";[^\n]*")
 _TOKEN = re.compile(r";[^\n]*|[()]|[^\s();]+")
 
@@ -35,14 +39,24 @@ class _List(list[Tree]):
     offset = 0
 
 
-def interpret(text: str, file: str, build: Callable[[list[Tree]], ResultT]) -> ResultT:
-    """Return what `build` makes of the file's top-level forms."""
+def interpret(
+    text: str, file: str, build: Callable[[list[Tree]], ResultT], may_lack_end: bool = False
+) -> ResultT:
+    """Return what `build` makes of the file's top-level forms.
+
+    With `may_lack_end`, a file whose only fault is a missing last bracket gets a warning.
+    """
     most_depth = limit("PLANMEND_MAX_NESTING", DEFAULT_MAX_DEPTH)
     text = text.removeprefix("\ufeff")
     try:
         return build(_plain_tree(text, most_depth))
     except Fault:
         pass
+    if may_lack_end:
+        with suppress(Fault):
+            result = build(_plain_tree(f"{text}\n)", most_depth))
+            _LOG.warning("%s: the last ')' is missing; read as if it were there", file)
+            return result
     try:
         return build(_placed_tree(text, most_depth))
     except Fault as fault:
@@ -55,7 +69,10 @@ def shown(tree: Tree) -> str:
     """Return a word, or how a list starts, for a message."""
     if isinstance(tree, str):
         return repr(str(tree)[:60])
-    return f"'({tree[0][:60]} ...)'" if tree and isinstance(tree[0], str) else "a list"
+    if not (tree and isinstance(tree[0], str)):
+        return "a list"
+    is_named = tree[0] == ":action" and len(tree) > 1 and isinstance(tree[1], str)
+    return f"'({tree[0][:60]}{f' {tree[1][:60]}' if is_named else ''} ...)'"
 
 
 def _plain_tree(text: str, most_depth: int) -> list[Tree]:
@@ -99,10 +116,36 @@ def _placed_tree(text: str, most_depth: int) -> list[Tree]:
             elif len(open_lists) > 1:
                 open_lists.pop()
             else:
-                raise Fault(word, "this ')' closes nothing")
+                raise _surplus(open_lists[0], word)
     if len(open_lists) > 1:
-        raise Fault(open_lists[-1], f"the '(' of {shown(open_lists[-1])} is never closed")
+        raise _unclosed(open_lists)
     return open_lists[0]
+
+
+def _surplus(top: list[Tree], bracket: Tree) -> Fault:
+    """Blame the first thing that was left outside, since the spare bracket is before it."""
+    for before, stray in pairwise(top):
+        if before[:1] == ["define"]:
+            return Fault(stray, f"{shown(stray)} is outside (define ...); a ')' before it is spare")
+    return Fault(bracket, "this ')' closes nothing")
+
+
+def _unclosed(open_lists: list[_List]) -> Fault:
+    """Blame the section that swallowed the next one, since brackets alone point at `define`."""
+    for section in open_lists[1]:
+        if isinstance(section, list) and (swallowed := _inner_section(section)):
+            return Fault(section, f"{shown(section)} lacks a ')' before {shown(swallowed)}")
+    return Fault(open_lists[-1], f"the '(' of {shown(open_lists[-1])} is never closed")
+
+
+def _inner_section(tree: list[Tree]) -> Tree | None:
+    for part in tree:
+        if isinstance(part, list) and part:
+            if isinstance(part[0], str) and part[0].startswith(":"):
+                return part
+            if found := _inner_section(part):
+                return found
+    return None
 
 
 def _allow_depth(depth: int, most_depth: int, where: Tree) -> None:
