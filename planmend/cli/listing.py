@@ -27,6 +27,8 @@ def list_everything(as_json: options.Json = False) -> None:
 
 
 def _description(entry: dict[str, Any]) -> str:
+    if not entry.get("installed", True):
+        return f"{entry['about']}\n  (not installed: {entry['install']})"
     if "classes" not in entry:
         return str(entry["about"])
     words = ["|".join(entry["difficulties"])] if entry["difficulties"] else []
@@ -41,7 +43,7 @@ def _listing() -> dict[str, list[dict[str, Any]]]:
     from planmend.domains.loading import load_world
     from planmend.domains.novelty_files import read_novelty_file
     from planmend.domains.schema import DIFFICULTIES
-    from planmend.planning.engines import ENGINES
+    from planmend.planning.engines.catalogue import ENGINES
 
     worlds = map(load_world, catalogue.built_in_names("world"))
     paths = (catalogue.locate("novelty", name) for name in catalogue.built_in_names("novelty"))
@@ -59,5 +61,8 @@ def _listing() -> dict[str, list[dict[str, Any]]]:
             for file in map(read_novelty_file, paths)
         ],
         "agents": [{"name": name, "about": kind.about} for name, kind in AGENTS.items()],
-        "engines": [{"name": name, "about": about} for name, about in ENGINES.items()],
+        "engines": [
+            {"name": name, "about": e.about, "installed": e.is_installed, "install": e.install}
+            for name, e in ENGINES.items()
+        ],
     }

@@ -12,12 +12,17 @@ from planmend.planning.reading import read_task
 from planmend.planning.writer import write_number
 
 _EXITS = {"solved": Exit.DONE, "unsolvable": Exit.NEGATIVE, "timeout": Exit.LIMIT}
+_ENGINE_HELP = (
+    "One that `planmend list` shows, any unified-planning engine, or a command such as "
+    "'myplanner {domain} {problem} {plan}'. By default kairos; builtin with --optimal or "
+    "without Kairos."
+)
 
 
 def plan(
     domain: Annotated[Path, typer.Argument(help="A PDDL domain file.")],
     problem: Annotated[Path, typer.Argument(help="A PDDL problem file.")],
-    engine: Annotated[str, typer.Option(help="One that `planmend list` shows.")] = "kairos",
+    engine: Annotated[str | None, typer.Option(help=_ENGINE_HELP, show_default=False)] = None,
     optimal: Annotated[
         bool, typer.Option("--optimal", help="Accept only a plan that is proved cheapest.")
     ] = False,
@@ -31,8 +36,9 @@ def plan(
     if as_json:
         found = {"status": solution.status, "cost": solution.cost, "plan": steps}
         print_json({**found, "seconds": solution.seconds})
-    elif solution.cost is not None:
-        summary = f"; cost {write_number(solution.cost)}, found in {solution.seconds:.2f} s"
+    elif solution.status == "solved":
+        cost = "undefined" if solution.cost is None else write_number(solution.cost)
+        summary = f"; cost {cost}, found in {solution.seconds:.2f} s"
         typer.echo("\n".join([*steps, summary]))
     elif solution.status == "unsolvable":
         typer.echo("; No plan exists.")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from planmend.errors import InputError
 from planmend.files import read_text
+from planmend.planning.planner_logs import plan_lines
 
 _STEP = re.compile(
     r"""(?:step\s+)?(?:\d+(?:\.\d+)?\s*:\s*)?            # a number or a time stamp
@@ -33,12 +34,20 @@ class PlanLine:
 
 
 def read_plan(path: Path) -> list[PlanLine]:
-    """Read one step a line, with `;` comments, or the JSON that `planmend plan --json` prints."""
-    text = read_text(path)
+    return parse_plan(read_text(path), str(path))
+
+
+def parse_plan(text: str, source: str = "plan") -> list[PlanLine]:
+    """Read one step a line, with `;` comments, or the JSON that `planmend plan --json` prints.
+
+    The whole output of Fast Downward, ENHSP or Metric-FF will also do.
+    """
     if text.lstrip().startswith("{"):
-        lines = [(f"{path}: plan[{n}]", line) for n, line in enumerate(_json_steps(text, path), 1)]
+        steps = enumerate(_json_steps(text, source), 1)
+        lines = [(f"{source}: plan[{n}]", line) for n, line in steps]
     else:
-        lines = [(f"{path}: line {n}", line) for n, line in enumerate(text.split("\n"), 1)]
+        every = text.split("\n")
+        lines = [(f"{source}: line {n + 1}", every[n]) for n in plan_lines(every, source)]
     plan = []
     for place, line in lines:
         if code := " ".join(line.partition(";")[0].lower().split()):
@@ -53,11 +62,11 @@ def read_plan(path: Path) -> list[PlanLine]:
     return plan
 
 
-def _json_steps(text: str, path: Path) -> list[str]:
+def _json_steps(text: str, source: str) -> list[str]:
     try:
         steps = json.loads(text).get("plan")
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid JSON: {error}") from None
+        raise InputError(f"{source}: not valid JSON: {error}") from None
     if not (isinstance(steps, list) and all(isinstance(step, str) for step in steps)):
-        raise InputError(f'{path}: plan: must be a list of steps such as "(action argument)"')
+        raise InputError(f'{source}: plan: must be a list of steps such as "(action argument)"')
     return steps

@@ -1,16 +1,47 @@
 """Planners, behind one call."""
 
-from planmend.errors import InputError, unknown
-from planmend.planning.engines import kairos
+import math
+import time
+from dataclasses import replace
+
+from planmend.errors import InputError
+from planmend.planning.determinisation import determinise
+from planmend.planning.engines import catalogue
 from planmend.planning.engines.solution import Solution, Status
+from planmend.planning.plans import Step
+from planmend.planning.simulation import validate
 from planmend.planning.task import Task
 
-__all__ = ["ENGINES", "Solution", "Status", "solve"]
-
-ENGINES = {"kairos": "Kairos: classical and numeric tasks, in process"}
+__all__ = ["Solution", "Status", "solve"]
 
 
-def solve(task: Task, *, timeout: float, engine: str = "kairos", optimal: bool = False) -> Solution:
-    if engine not in ENGINES:
-        raise InputError(unknown("engine", engine, ENGINES))
-    return kairos.solve(task, timeout=timeout, optimal=optimal)
+def solve(
+    task: Task, *, timeout: float, engine: str | None = None, optimal: bool = False
+) -> Solution:
+    """Plan with an engine: one of ours, one of unified-planning's, or a command template.
+
+    With `optimal`, a plan that is not proved cheapest counts as a timeout. A probabilistic task
+    gets a plan that reaches the goal if chance falls its way.
+    """
+    if not 0 <= timeout < math.inf:
+        raise InputError(f"timeout must be a number of seconds, not {timeout!r}")
+    name = catalogue.default(optimal) if engine is None else engine
+    solver = catalogue.solver(name)
+    started = time.perf_counter()
+    certain, origins = determinise(task)
+    solution = solver(certain, timeout=timeout, optimal=optimal)
+    if name != catalogue.BUILTIN:
+        solution = replace(solution, seconds=time.perf_counter() - started)
+        if solution.status == "solved":
+            solution = replace(solution, cost=_checked_cost(certain, solution.steps, name))
+    if certain is task:
+        return solution
+    return replace(solution, steps=tuple(Step(origins[s.operator], s.args) for s in solution.steps))
+
+
+def _checked_cost(task: Task, steps: tuple[Step, ...], engine: str) -> float | None:
+    check = validate(task, steps)
+    if not check.valid:
+        place = "" if check.step is None else f"step {check.step + 1}, {steps[check.step]}: "
+        raise InputError(f"{task.name}: the plan from {engine!r} is invalid: {place}{check.reason}")
+    return None if check.cost is None else round(check.cost, 9)

@@ -1,50 +1,46 @@
-"""Solves PDDL text with Kairos."""
+"""Solves PDDL text with Kairos, in this process."""
 
 import time
-from types import ModuleType
+
+import kairos
 
 from planmend.errors import InputError, LimitError
 from planmend.planning.engines.solution import Solution
 from planmend.planning.plans import Step
+from planmend.planning.portable.costs import counts_steps, without_metric
+from planmend.planning.portable.names import Renaming
+from planmend.planning.portable.type_tree import with_type_tree
 from planmend.planning.task import Task
 from planmend.planning.writer import write_domain, write_problem
 
+_LEAST_SECONDS = 0.001
 
-def solve(task: Task, *, timeout: float, optimal: bool = False) -> Solution:
+
+def solve(task: Task, *, timeout: float, optimal: bool) -> Solution:
     """Plan on one thread, so that runs repeat."""
-    kairos = _import_kairos()
     started = time.perf_counter()
+    names = Renaming(with_type_tree(without_metric(task) if counts_steps(task) else task))
     try:
-        parsed = kairos.parse_problem(
-            write_problem(task), kairos.parse_domain(write_domain(task.domain))
-        )
+        domain = kairos.parse_domain(write_domain(names.task.domain))
+        parsed = kairos.parse_problem(write_problem(names.task), domain)
     except kairos.PddlError as error:
-        raise InputError(str(error)) from None
-    result = kairos.Planner().solve(parsed, timeout=timeout, anytime=optimal, threads=1)
-    seconds = time.perf_counter() - started
+        raise InputError(f"{task.name}: Kairos cannot read this task: {error}") from None
+    left = timeout - (time.perf_counter() - started)
+    if left < _LEAST_SECONDS:
+        return Solution("timeout")
+    planner = kairos.Planner()  # type: ignore[no-untyped-call]
+    result = planner.solve(parsed, timeout=left, anytime=optimal, threads=1)
     status = result.status.name
     if status == "SOLVED" and optimal and result.stop_reason.name != "PROVEN_OPTIMAL":
         status = "TIMEOUT"
     if status == "SOLVED":
-        steps = tuple(Step(step.name, tuple(step.args)) for step in result.plan.steps)
-        cost = len(steps) if result.plan.cost is None else round(result.plan.cost, 9)
-        return Solution("solved", seconds, steps, cost)
+        steps = (Step(step.name, tuple(step.args)) for step in result.plan.steps)
+        return Solution("solved", steps=names.restored(steps))
     if status == "UNSOLVABLE":
-        return Solution("unsolvable", seconds)
+        return Solution("unsolvable")
     if status in ("TIMEOUT", "NO_PLAN_FOUND"):
-        return Solution("timeout", seconds)
+        return Solution("timeout")
     reason = "; ".join(str(diagnostic) for diagnostic in result.diagnostics) or status.lower()
     if status in ("OUT_OF_MEMORY", "GROUNDING_TOO_LARGE"):
         raise LimitError(f"{task.name}: too large for Kairos: {reason}")
     raise InputError(f"{task.name}: Kairos cannot solve this task: {reason}")
-
-
-def _import_kairos() -> ModuleType:
-    try:
-        import kairos
-    except ImportError:
-        raise InputError(
-            "planning needs Kairos, which has wheels for Linux only; "
-            "to build it from source, run: pip install kairos-planner"
-        ) from None
-    return kairos

@@ -12,6 +12,7 @@ Status = Literal["solved", "unsolvable", "timeout"]
 class Solution:
     status: Status
     """`unsolvable` only when that was proved."""
-    seconds: float
+    seconds: float = 0.0
     steps: tuple[Step, ...] = ()
     cost: float | None = None
+    """The metric's value, or the length with no metric. None with no plan, or if undefined."""

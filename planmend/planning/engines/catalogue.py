@@ -1,0 +1,76 @@
+"""Which engines there are, which are installed, and which one a name stands for."""
+
+import sys
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Protocol, cast
+
+from planmend.errors import InputError
+from planmend.planning.engines.solution import Solution
+from planmend.planning.task import Task
+
+BUILTIN = "builtin"
+
+
+class Solver(Protocol):
+    def __call__(self, task: Task, *, timeout: float, optimal: bool) -> Solution: ...
+
+
+@dataclass(frozen=True)
+class Engine:
+    about: str
+    entry: str
+    """Its solver, as `module:function` below `planmend.planning`; loaded only when it is used."""
+    package: str = "planmend"
+    install: str = ""
+
+    @property
+    def is_installed(self) -> bool:
+        return sys.modules.get(self.package) is not None or find_spec(self.package) is not None
+
+
+ENGINES = {
+    BUILTIN: Engine("planmend's own: classical and numeric tasks, in process", "search:search"),
+    "kairos": Engine(
+        "Kairos: classical and numeric tasks, in process",
+        "engines.kairos:solve",
+        "kairos",
+        "pip install kairos-planner",
+    ),
+    "fast-downward": Engine(
+        "Fast Downward: classical tasks with action costs",
+        "engines.fast_downward:solve",
+        "up_fast_downward",
+        'pip install ".[fast-downward]"',
+    ),
+    "enhsp": Engine(
+        "ENHSP: classical and numeric tasks, on Java",
+        "engines.enhsp:solve",
+        "up_enhsp",
+        'pip install ".[enhsp]"',
+    ),
+}
+
+
+def default(optimal: bool) -> str:
+    return "kairos"
+
+
+def solver(name: str) -> Solver:
+    engine = ENGINES.get(name)
+    if engine is None:
+        is_template = "{" in name or len(name.split()) > 1
+        entry = "engines.command:solve" if is_template else "engines.unified:solve"
+        return partial(_load(entry), engine=name)  # type: ignore[call-arg]
+    if not engine.is_installed:
+        where = "in planmend's clone, " if '".[' in engine.install else ""
+        raise InputError(f"the engine {name!r} is not installed; {where}run: {engine.install}")
+    return _load(engine.entry)
+
+
+@cache
+def _load(entry: str) -> Solver:
+    module, _, function = entry.partition(":")
+    return cast(Solver, getattr(import_module(f"planmend.planning.{module}"), function))

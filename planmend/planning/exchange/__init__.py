@@ -1,0 +1,1 @@
+"""Tasks and plans to and from unified-planning, which these modules import."""
