@@ -27,6 +27,7 @@ class GroundTask:
     bits: st.Bits
     values: st.Floats
     """With `bits`, the initial state."""
+    fact_count: int
     action_count: int
     goal_count: int
     fluents: list[Fact]
@@ -167,7 +168,7 @@ class GroundTask:
 
         facts = (self._is_kept.cumsum() - 1)[self._facts]
         self._keys, initial = self._keys[self._is_kept], self._initial[self._is_kept]
-        self.bits = _packed(initial)
+        self.bits, self.fact_count = _packed(initial), len(initial)
         slots, facts = _sorted_literals(
             4 * places[self._rules] + self._roles, facts, self._rarity(initial)
         )
