@@ -55,7 +55,7 @@ ENGINES = {
 
 
 def default(optimal: bool) -> str:
-    return "kairos"
+    return "kairos" if not optimal and ENGINES["kairos"].is_installed else BUILTIN
 
 
 def solver(name: str) -> Solver:

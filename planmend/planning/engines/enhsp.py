@@ -4,13 +4,12 @@ import re
 import shutil
 import time
 from pathlib import Path
-from typing import Any
 
 from planmend.errors import InputError, LimitError
 from planmend.planning.engines.packages import package_folder
 from planmend.planning.engines.processes import workspace
 from planmend.planning.engines.solution import Solution
-from planmend.planning.formulas import Arithmetic, Fluent, ForEach, Update, minus, walk
+from planmend.planning.formulas import Fluent, ForEach, Update, walk
 from planmend.planning.plans import read_plan
 from planmend.planning.portable.costs import (
     action_costs,
@@ -18,10 +17,8 @@ from planmend.planning.portable.costs import (
     counts_steps,
     without_metric,
 )
-from planmend.planning.portable.effects import with_exclusive_effects
+from planmend.planning.portable.enhsp import for_enhsp
 from planmend.planning.portable.names import Renaming
-from planmend.planning.portable.rewriting import rewritten
-from planmend.planning.portable.type_tree import with_type_tree
 from planmend.planning.task import Task
 
 # ENHSP also says "unsolvable", and exits with 0, after an exception in its parser or grounder.
@@ -41,7 +38,7 @@ def solve(task: Task, *, timeout: float, optimal: bool) -> Solution:
                 "minimises a sum of action costs, each a number or a static fluent, none negative"
             )
         task = without_metric(task)
-    names = Renaming(rewritten(with_exclusive_effects(with_type_tree(task)), _without_negation))
+    names = Renaming(for_enhsp(task))
     search = ("-s", "WAStar", "-h", _admissible(task)) if optimal else ("-s", "gbfs", "-h", "hadd")
     jar = package_folder("up_enhsp") / "ENHSP" / "enhsp.jar"
     with workspace(names.task, deadline) as space:
@@ -72,16 +69,6 @@ def _admissible(task: Task) -> str:
             if node.assigns or read & changing:
                 return "blind"
     return "hmax"
-
-
-def _without_negation(node: Any) -> Any:
-    """ENHSP fails on (- x), but takes (- 0 x) and `decrease`."""
-    match node:
-        case Arithmetic("-", (operand,)):
-            return Arithmetic("-", (0, operand))
-        case Update(fluent, Arithmetic("-", (0, operand)), False):
-            return Update(fluent, minus(operand))
-    return node
 
 
 def _java() -> Path:

@@ -16,7 +16,7 @@ from planmend.planning.engines.catalogue import ENGINES
 from planmend.planning.engines.processes import workspace
 from planmend.planning.engines.solution import Solution
 from planmend.planning.plans import Step
-from planmend.planning.portable.effects import with_exclusive_effects
+from planmend.planning.portable.enhsp import for_enhsp
 from planmend.planning.portable.names import Renaming
 from planmend.planning.task import Task
 
@@ -28,7 +28,7 @@ def solve(task: Task, *, timeout: float, optimal: bool, engine: str) -> Solution
     kind = _engine_class(engine)
     # Its wrapper reports "proved unsolvable" whenever ENHSP prints no plan, even after a crash.
     is_enhsp = kind.__module__.startswith("up_enhsp")
-    names = Renaming(with_exclusive_effects(task) if is_enhsp else task)
+    names = Renaming(for_enhsp(task) if is_enhsp else task)
     with workspace(names.task, deadline) as space:
         request = json.dumps([engine, kind.__module__, kind.__name__, optimal])
         command = (sys.executable, "-m", _WORKER, request, space.domain, space.problem, space.plan)
