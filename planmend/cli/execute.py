@@ -23,10 +23,10 @@ def execute(
     as_json: options.Json = False,
 ) -> Exit:
     """Run a plan in the world that `export` wrote for the same seed."""
-    from planmend.evaluation import exports
+    from planmend.evaluation import execution
 
     steps = read_plan(plan)
-    result = exports.execute(options.started_env(world, novelties, seed, size), steps)
+    result = execution.execute(options.started_env(world, novelties, seed, size), steps, level)
     if as_json:
         print_json({"solved": result.solved, **asdict(result)})
     else:

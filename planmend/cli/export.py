@@ -7,6 +7,7 @@ import typer
 
 from planmend.cli import options
 from planmend.cli.output import print_json
+from planmend.errors import InputError
 from planmend.files import write_files
 
 
@@ -16,14 +17,21 @@ def export(
     novelties: options.Novelties = None,
     level: options.LevelOption = options.Level.CELL,
     dialect: options.DialectOption = options.Dialect.NUMERIC,
+    cap: Annotated[
+        int, typer.Option(min=0, help="In STRIPS, count at least this far what is made and spent.")
+    ] = 0,
     size: options.Size = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
     """Write a world's true rules and one layout as PDDL."""
-    from planmend.evaluation.exports import export_world
+    from planmend.evaluation.exports import export_task
+    from planmend.planning.writer import write_domain, write_problem
 
-    domain, problem = export_world(options.started_env(world, novelties, seed, size))
+    if cap and dialect != options.Dialect.STRIPS:
+        raise InputError("--cap: numeric counts have no cap; it goes with --dialect strips")
+    task = export_task(options.started_env(world, novelties, seed, size), level, dialect, cap)
+    domain, problem = write_domain(task.domain), write_problem(task)
     paths = write_files(out, {"domain.pddl": domain, "problem.pddl": problem})
     if as_json:
         files = {path.stem: str(path) for path in paths}

@@ -11,10 +11,12 @@ if TYPE_CHECKING:
 
 class Level(StrEnum):
     CELL = "cell"
+    ABSTRACT = "abstract"
 
 
 class Dialect(StrEnum):
     NUMERIC = "numeric"
+    STRIPS = "strips"
 
 
 def _positive(seconds: float) -> float:
@@ -32,8 +34,12 @@ Seed = Annotated[int, typer.Option(min=0, help="Fixes the layouts and what novel
 Size = Annotated[int | None, typer.Option(help="The grid's side, in place of the world's own.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 Timeout = Annotated[float, typer.Option(callback=_positive, help="Seconds for one search.")]
-LevelOption = Annotated[Level, typer.Option(help="What one step of a plan is.")]
-DialectOption = Annotated[Dialect, typer.Option(help="How counts are written.")]
+LevelOption = Annotated[
+    Level, typer.Option(help="Whether a plan moves cell by cell, or approaches kinds of block.")
+]
+DialectOption = Annotated[
+    Dialect, typer.Option(help="Whether counts are numbers, or objects for classical planners.")
+]
 
 
 def started_env(world: str, novelties: list[str] | None, seed: int, size: int | None) -> "GridEnv":

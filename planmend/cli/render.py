@@ -21,6 +21,8 @@ def render(
         Path | None, typer.Option(help="A plan to run: a GIF shows each step, others the end.")
     ] = None,
     novelties: options.Novelties = None,
+    level: options.LevelOption = options.Level.CELL,
+    dialect: options.DialectOption = options.Dialect.NUMERIC,
     size: options.Size = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
@@ -28,16 +30,16 @@ def render(
     """Draw a world, or a plan running in it."""
     from planmend.envs.grid.animation import animate
     from planmend.envs.grid.pictures import draw_scene, draw_text, encode_png
-    from planmend.evaluation.exports import action_ids
+    from planmend.evaluation.execution import execute
 
     if out and out.suffix.lower() not in (".png", ".gif"):
         raise InputError(f"--out {out}: the name must end in .png or .gif")
     env = options.started_env(world, novelties, seed, size)
     scenes = [env.scene()]
-    for action, _ in action_ids(env, read_plan(plan) if plan else []):
-        if not env.ending:
-            env.step(action)
-            scenes.append(env.scene())
+    if plan:
+        result = execute(env, read_plan(plan), level, on_step=lambda: scenes.append(env.scene()))
+        if result.first_failure:
+            typer.echo(result.first_failure, err=True)
     if out:
         is_gif = out.suffix.lower() == ".gif"
         picture = animate(scenes) if is_gif else encode_png(draw_scene(scenes[-1]))

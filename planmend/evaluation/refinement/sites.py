@@ -1,0 +1,93 @@
+"""The poses in which some conditions hold, or would once a few cells were cleared."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from planmend.domains import rules
+from planmend.domains.cells import FACINGS
+from planmend.domains.rules import CellIs, Condition
+from planmend.domains.traits import admits, is_free, is_spatial
+from planmend.evaluation.refinement.physics import Physics, Situation
+
+_NEARBY = list(product(range(-10, 11), range(-10, 11)))
+_CLOSE = list(product(range(-2, 3), range(-2, 3)))
+
+
+class Site(NamedTuple):
+    imagined: Situation
+    """The agent in the pose, with the obstacles gone."""
+    obstacles: frozenset[int]
+
+
+class Sites:
+    def __init__(self, physics: Physics) -> None:
+        self._physics = physics
+        world = physics.world
+        self._walkable, self._removable = {world.empty}, set()
+        for rule, item in product(world.rules, world.items):
+            for effect in rule.effects:
+                match effect:
+                    case rules.Move(cell) if admits(rule, cell, item):
+                        self._walkable.add(item)
+                    case rules.SetCell(cell, world.empty) if is_free(rule):
+                        self._removable |= {item} if admits(rule, cell, item) else set()
+                    case rules.Collect(_, items) if item in items:
+                        self._removable.add(item)
+        self._dangers = [rule for rule in world.after_rules if rule.fatal]
+
+    def landmarks(self, conditions: Iterable[Condition]) -> list[CellIs]:
+        """Return the conditions that only a block can meet."""
+        tests = (part for part in conditions if isinstance(part, CellIs) and not part.negated)
+        return [test for test in tests if self._physics.world.empty not in test.items]
+
+    def find(
+        self, now: Situation, conditions: Sequence[Condition], hints: Iterable[CellIs] = ()
+    ) -> Iterator[Site]:
+        """Where any open ground would do, look only near the agent and the hinted blocks."""
+        spatial = list(filter(is_spatial, conditions))
+        for cell, facing in dict.fromkeys(self._poses(now, spatial, hints)):
+            site = self._site(now._replace(cell=cell, facing=facing), spatial)
+            if site:
+                yield site
+
+    def _poses(
+        self, now: Situation, conditions: Sequence[Condition], hints: Iterable[CellIs]
+    ) -> Iterator[tuple[int, str]]:
+        physics = self._physics
+        for test in self.landmarks(conditions)[:1]:
+            for block, place, facing in product(self._blocks(now, test), test.area, FACINGS):
+                back = [(-down, -right) for down, right in place.offsets(facing)]
+                yield from product(physics.shifted(block, back), [facing])
+            return
+        yield from product(physics.shifted(now.cell, _NEARBY), FACINGS)
+        for block in (block for hint in hints for block in self._blocks(now, hint)):
+            yield from product(physics.shifted(block, _CLOSE), FACINGS)
+
+    def _blocks(self, now: Situation, test: CellIs) -> list[int]:
+        items = (item for item in self._physics.items if item in test.items)
+        return [cell for item in items for cell in self._physics.cells_with(now, item)]
+
+    def _site(self, posed: Situation, conditions: Sequence[Condition]) -> Site | None:
+        physics = self._physics
+        obstacles: set[int] = set()
+        for test in conditions:
+            if not isinstance(test, CellIs) or physics.hold(posed, [test]):
+                continue
+            if test.negated:
+                obstacles.update(physics.matches(posed, test))
+            elif physics.world.empty in test.items:
+                cells = physics.matches(posed, CellIs(test.area, rules.ANYTHING))
+                obstacles.update([c for c in cells if self._can_go(posed, c)][:1])
+        is_walkable = physics.item_at(posed, posed.cell) in self._walkable
+        for cell in obstacles if is_walkable else {*obstacles, posed.cell}:
+            if not self._can_go(posed, cell):
+                return None
+            posed = physics.with_item(posed, cell, physics.world.empty)
+        is_deadly = any(physics.hold(posed, danger.conditions) for danger in self._dangers)
+        if is_deadly or not physics.hold(posed, conditions):
+            return None
+        return Site(posed, frozenset(obstacles))
+
+    def _can_go(self, now: Situation, cell: int) -> bool:
+        return self._physics.item_at(now, cell) in self._removable
