@@ -24,14 +24,15 @@ NOVELTIES = (
 
 def novelties_of(task):
     """Return every form of every novelty that applies to a task."""
-    refused = {"Bow-v0": "extractincdec", "Bow-v1": "-"}.get(task, "extractincdec:decrease")
-    return [novelty for novelty in NOVELTIES if not novelty.startswith(refused)]
+    refused = {"Bow-v0": ("extractincdec", "tree_log"), "Bow-v1": ()}.get(task, ("decrease",))
+    return [novelty for novelty in NOVELTIES if set(refused).isdisjoint(novelty.split(":"))]
 
 
 def staged(rows, world="Pogostick-v1", facing="NORTH", inventory=(), selected=None, **options):
     """Start a world from rows in its own symbols, where @ is the agent."""
     rows = rows.split()
-    blocks = {"margin": 0, "spaced": False, "border": "air"}
+    # One wall, since novelties that replace walls are refused where there is none.
+    blocks = {"margin": 0, "spaced": False, "border": "air", "blocks": {"wall": 1}}
     size = (len(rows), len(rows[0]))
     env = planmend.make(world, size=size, overrides={"layout": blocks}, **options)
     legend = {look.symbol: item for item, look in env.world.looks.items()}

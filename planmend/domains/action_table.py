@@ -23,6 +23,9 @@ from planmend.domains.schema import ChangeTable, RecipeTable
 from planmend.domains.source import Source
 from planmend.domains.world import Layout
 from planmend.errors import unknown
+from planmend.files import limit
+
+DEFAULT_MAX_RULES = 256
 
 
 class ActionTable:
@@ -33,6 +36,7 @@ class ActionTable:
         self.remap: dict[str, str] = {}
         self._kinds: dict[str, str] = {}
         self._recipes: dict[str, RecipeTable] = {}
+        self._idle_changes: list[tuple[Source, str, list[tuple[Condition, ...]]]] = []
         self._names = names
         self._layout = layout
         self._select_cost = select_cost
@@ -117,14 +121,28 @@ class ActionTable:
         change = RuleChange(table, self._bonus(table, layer, source), self._names, source)
         before = [rule for name in targets for rule in self.rules[name] if rule.succeeds]
         change.check(before)
+        most = limit("PLANMEND_MAX_RULES", DEFAULT_MAX_RULES)
         for name in targets:
             self.rules[name] = change.apply(self.rules[name])
-        if layer.request and before and not table.drop:
-            reach = self.reach()
-            if not any(reach.allows(rule.conditions) for rule in before):
+            if len(self.rules[name]) > most:
                 raise source.error(
-                    f"does not apply to this world, where {', '.join(targets)} never succeeds: "
-                    f"it {reach.why_not(before[0].conditions)}"
+                    f"{name} would have {len(self.rules[name])} rules, which is over {most}; "
+                    "stack fewer changes on it, or raise the limit with PLANMEND_MAX_RULES"
+                )
+        if layer.request and before:
+            reach, places = self.reach(), change.places(before)
+            if not any(map(reach.allows, places)):
+                works = any(reach.allows(rule.conditions) for rule in before)
+                verdict = f"{', '.join(targets)} never succeeds" + " as `when` says" * works
+                self._idle_changes.append((source, verdict, places))
+
+    def check_changes_apply(self) -> None:
+        """Refuse a novelty's change that nothing brings into play, not even a later novelty."""
+        for source, verdict, places in self._idle_changes:
+            reach = self.reach()
+            if not any(map(reach.allows, places)):
+                raise source.error(
+                    f"does not apply to this world, where {verdict}: it {reach.why_not(places[0])}"
                 )
 
     def _bonus(self, table: ChangeTable, layer: Layer, source: Source) -> Mapping[str, int]:
@@ -162,4 +180,12 @@ class ActionTable:
         for name in (*pinned, *pinned.values()):
             if name not in self.rules:
                 raise source.error(unknown("action", name, self.rules))
+        runs = Counter(pinned.get(name, name) for name in self.rules)
+        for lost in (name for name in self.rules if not runs[name]):
+            raise source.error(
+                f"the pinned remap must exchange actions, but {runs.most_common(1)[0][0]} would "
+                f"be run by several and {lost} by none"
+            )
+        if all(name == target for name, target in pinned.items()):
+            raise source.error("the pinned remap changes nothing; exchange at least two actions")
         return pinned

@@ -37,6 +37,12 @@ def locate(kind: Kind, name: str | PathLike[str], folder: Path = Path()) -> Path
     return path
 
 
+def anchored(kind: Kind, name: str | PathLike[str]) -> str:
+    """Return a built-in name as it is, and a path from the root."""
+    is_built_in = isinstance(name, str) and name in _built_in(kind)
+    return str(name if is_built_in else Path(name).expanduser().absolute())
+
+
 def read(kind: Kind, path: Path) -> tuple[dict[str, Any], Source]:
     if path.parent == _FOLDERS[kind]:
         return deepcopy(_read_built_in(path)), Source(f"{kind} {path.stem.lstrip('_')}")

@@ -1,6 +1,6 @@
 """Edits to an action's rules. Each works on every succeeding rule, so that novelties compose."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from planmend.domains.names import Names
@@ -45,26 +45,45 @@ class RuleChange:
             if part not in present:
                 raise self._source.at("drop").error(f"no rule of this action has {phrase!r}")
 
+    def places(self, succeeding: Sequence[Rule]) -> list[tuple[Condition, ...]]:
+        """Return, for each rule, the conditions under which the change touches it."""
+        kept = ([part for part in r.conditions if part not in self._dropped] for r in succeeding)
+        return [tuple(dict.fromkeys((*conditions, *self._splits_on))) for conditions in kept]
+
     def apply(self, rules: list[Rule]) -> list[Rule]:
-        failure_cost = rules[-1].cost
-        return [
+        *listed, fallback = rules
+        expanded = (
             result
-            for rule in rules
-            for result in (self._expand(rule, failure_cost) if rule.succeeds else [rule])
-        ]
+            for rule in listed
+            for result in (self._expand(rule, fallback.cost) if rule.succeeds else [rule])
+        )
+        return [*_visible(expanded), fallback]
 
     def _expand(self, rule: Rule, failure_cost: float) -> list[Rule]:
+        """Share the rule's chance among its new forms.
+
+        A missed draw falls through to the next rule, so the forms of an uncertain rule must
+        exclude each other by their conditions, and not by their order alone.
+        """
         table = self._table
-        kept = [part for part in rule.conditions if part not in self._dropped]
-        conditions = tuple(dict.fromkeys((*kept, *self._splits_on)))
-        failure = Rule(conditions, (), failure_cost, succeeds=False, message=self._given.message)
-        changed = self._edited(failure if table.fails else replace(rule, conditions=conditions))
+        (place,) = self.places([rule])
+        failure = Rule(
+            place, (), failure_cost, succeeds=False, chance=rule.chance, message=self._given.message
+        )
+        changed = self._edited(failure if table.fails else replace(rule, conditions=place))
         expanded = [changed]
         if self._required:
-            expanded.append(failure)
-        if self._splits_on or table.chance < 1:
-            expanded.append(rule)
-        return expanded
+            failure = replace(failure, chance=changed.chance)
+            expanded += _outside(failure, changed.conditions) if changed.chance < 1 else [failure]
+        if not self._splits_on and table.chance == 1:
+            return expanded
+        if rule.chance == 1:
+            return [*expanded, rule]
+        drawn = place if self._required else changed.conditions
+        if table.chance < 1:
+            rest = (rule.chance - changed.chance) / (1 - changed.chance)
+            expanded.append(replace(_narrowed(rule, drawn), chance=rest))
+        return [*expanded, *_outside(rule, drawn)]
 
     def _edited(self, rule: Rule) -> Rule:
         table, given = self._table, self._given
@@ -94,6 +113,31 @@ class RuleChange:
                 f"but it must be a whole number up to {LARGEST_AMOUNT}"
             )
         return replace(effect, amount=int(amount))
+
+
+def _narrowed(rule: Rule, conditions: Iterable[Condition]) -> Rule:
+    return replace(rule, conditions=tuple(dict.fromkeys((*rule.conditions, *conditions))))
+
+
+def _opposite(condition: Condition) -> Condition:
+    return replace(condition, negated=not condition.negated)
+
+
+def _outside(rule: Rule, conditions: Sequence[Condition]) -> list[Rule]:
+    """Return copies that exclude each other, and match where the conditions do not all hold."""
+    further = [condition for condition in conditions if condition not in rule.conditions]
+    return [_narrowed(rule, (*further[:i], _opposite(c))) for i, c in enumerate(further)]
+
+
+def _visible(rules: Iterable[Rule]) -> Iterator[Rule]:
+    """Leave out the rules that can never fire. Otherwise each stacked change doubles them."""
+    certain: list[set[Condition]] = []
+    for rule in rules:
+        own = set(rule.conditions)
+        if own.isdisjoint(map(_opposite, own)) and not any(other <= own for other in certain):
+            yield rule
+            if rule.chance == 1:
+                certain.append(own)
 
 
 def _shown(counter: Item | Variable) -> str:

@@ -11,6 +11,7 @@ from planmend.domains.vocabulary import VOCABULARY_WORDS
 from planmend.errors import unknown
 
 _DEFAULT_REWARDS = {"step": -1.0, "progress": 10.0, "goal": 50.0}
+_USUAL_SHAPES = {"wall": "bricks"}
 
 
 def declare(original: Sequence[Layer], novel: Sequence[Layer], empty: str) -> Names:
@@ -76,7 +77,7 @@ def looks_of(
         item: Look(
             symbols[item],
             given[item].get("color"),
-            given[item].get("shape", item if item in SHAPES else None),
+            given[item].get("shape", item if item in SHAPES else _USUAL_SHAPES.get(item)),
         )
         for item in items
     }

@@ -22,12 +22,16 @@ DEFAULT_MAX_SIDE = 1024
 Rows = tuple[tuple[str, ...], ...]
 
 
-def build_layout(layers: Sequence[Layer], names: Names, looks: Mapping[str, Look]) -> Layout:
+def build_layout(
+    layers: Sequence[Layer], names: Names, looks: Mapping[str, Look], is_drawn: bool = True
+) -> Layout:
+    """A chained task's layout is never drawn, so what it would place is not checked."""
     settings = LayoutTable()
     sources = dict.fromkeys(LayoutTable.model_fields, layers[-1].source.at("layout"))
     blocks: dict[str, int] = {}
     inventory: Counter[str] = Counter()
     steps: list[LayoutStep] = []
+    novel_steps: dict[int, Source] = {}
     for layer in layers:
         table, source = layer.content.layout, layer.source.at("layout")
         if table.size and (table.rows or settings.rows):
@@ -41,6 +45,8 @@ def build_layout(layers: Sequence[Layer], names: Names, looks: Mapping[str, Look
         blocks |= table.blocks
         blocks |= {item: blocks.get(item, 0) + n for item, n in table.more_blocks.items()}
         inventory.update(table.inventory)
+        if layer.request:
+            novel_steps |= {len(steps) + i: source.at("then", i) for i in range(len(table.then))}
         steps += [_step(step, names, source.at("then", i)) for i, step in enumerate(table.then)]
         if table.blocks or table.more_blocks or table.size or table.rows:
             key = next(k for k in ("blocks", "more_blocks", "size", "rows") if getattr(table, k))
@@ -53,8 +59,24 @@ def build_layout(layers: Sequence[Layer], names: Names, looks: Mapping[str, Look
     layout = Layout(
         rows, start, facing, settings.margin, settings.spaced, blocks, tuple(steps), +inventory
     )
-    _check_fit(layout, names.items[0], sources["blocks"])
+    if is_drawn:
+        _check_fit(layout, names.items[0], sources["blocks"])
+        _check_targets(layout, names.items[0], novel_steps)
     return layout
+
+
+def _check_targets(layout: Layout, empty: str, sources: Mapping[int, Source]) -> None:
+    """Refuse a novelty's step that can never find its target."""
+    placed = {empty, *(item for row in set(layout.rows) for item in row)}
+    placed |= {item for item, count in layout.blocks.items() if count}
+    for index, step in enumerate(layout.steps):
+        if index in sources and not any(item in step.target for item in placed):
+            wanted = "such target" if step.target.all_but else " or ".join(step.target.names)
+            raise sources[index].error(
+                f"does not apply to this world, which starts with no {wanted} on the grid, "
+                f"only {', '.join(sorted(placed))}"
+            )
+        placed.add(step.item)
 
 
 def _step(table: StepTable, names: Names, source: Source) -> LayoutStep:

@@ -41,6 +41,8 @@ def load_world(
     about = _last(layers[-1:], "about", "")
     if overrides is not None:
         layers.append(_argument_layer("overrides", overrides))
+    if inherited is not None and size is None and not _has_rows(layers):
+        layers.append(_argument_layer("chain", {"layout": {"size": [*inherited.layout.shape]}}))
     if size is not None:
         sides = [whole_number("size", side, 1) for side in np.atleast_1d(np.array(size, object))]
         table = {"layout": {"size": sides[0] if len(sides) == 1 else sides}}
@@ -48,10 +50,25 @@ def load_world(
     applied, novel = _novelty_layers(novelties, name, layers)
     if inherited is not None:
         novel.insert(0, _inherited_layer(inherited, [*layers, *novel]))
-    if novel and inherited is None:
-        # A world's own faults must not be blamed on a novelty, nor hidden by one.
-        _assemble(name, about, layers, [], (), seed, check_goal=True)
-    return _assemble(name, about, layers, novel, applied, seed, check_goal=not novel)
+        chained = _assemble(name, about, layers, novel, applied, seed, is_chained=True)
+        _check_same_size(inherited, chained)
+        return chained
+    # A world's own faults must not be blamed on a novelty, nor hidden by one.
+    plain = _assemble(name, about, layers, [], (), seed)
+    return _assemble(name, about, layers, novel, applied, seed) if novel else plain
+
+
+def _has_rows(layers: Sequence[Layer]) -> bool:
+    return any(layer.content.layout.rows for layer in layers)
+
+
+def _check_same_size(earlier: World, later: World) -> None:
+    before, after = ("{}x{}".format(*world.layout.shape) for world in (earlier, later))
+    if before != after:
+        raise InputError(
+            f"chain: the grid carries over, so the sizes must agree, "
+            f"but {earlier.name} is {before} and {later.name} is {after}"
+        )
 
 
 def _world_layers(path: Path, children: tuple[Path, ...]) -> list[Layer]:
@@ -121,7 +138,7 @@ def _assemble(
     novel: list[Layer],
     novelties: tuple[Novelty, ...],
     seed: int,
-    check_goal: bool,
+    is_chained: bool = False,
 ) -> World:
     layers = [*original, *novel]
     empty = _last(original, "empty", "air")
@@ -129,7 +146,7 @@ def _assemble(
         check_name(empty, "an item")
     names = declare(original, novel, empty)
     looks = looks_of(original, novel, names.items)
-    layout = build_layout(layers, names, looks)
+    layout = build_layout(layers, names, looks, is_drawn=not is_chained)
     rng = np.random.default_rng(whole_number("seed", seed, 0))
     table = ActionTable(names, layout, _last(original, "select_cost", 1.0), rng)
     for layer in original:
@@ -138,11 +155,13 @@ def _assemble(
         table.change(layer)
         table.shuffle(layer)
     original_actions = len(table.rules)
-    _check_playable(table, original, check_goal)
+    _check_playable(table, original, check_goal=not novel)
     for layer in novel:
         table.define(layer)
         table.change(layer)
         table.shuffle(layer)
+    if not is_chained:
+        table.check_changes_apply()
     return World(
         name=name,
         about=about,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from os import PathLike, fspath
 from pathlib import Path
 from string import Template
@@ -27,6 +28,8 @@ from planmend.domains.world import Novelty
 from planmend.errors import unknown
 
 NoveltyLike = str | PathLike[str] | Mapping[str, Any]
+
+_DEFAULT_DIFFICULTY = "hard"
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,9 @@ def read_request(novelty: NoveltyLike) -> NoveltyRequest:
         }
         if isinstance(data.get("name"), PathLike):
             data["name"] = fspath(data["name"])
-        return validate(NoveltyRequest, data, Source("novelty"))
+        request = validate(NoveltyRequest, data, Source("novelty"))
+        # Only in the word form can an argument be a misspelt difficulty.
+        return request.model_copy(update={"difficulty": request.difficulty or _DEFAULT_DIFFICULTY})
     if isinstance(novelty, PathLike):
         return NoveltyRequest(name=fspath(novelty))
     if not isinstance(novelty, str):
@@ -81,13 +86,20 @@ def read_request(novelty: NoveltyLike) -> NoveltyRequest:
     if len(levels) > 1:
         raise Source(f"novelty {novelty}").error("give one difficulty, not several")
     args = [word for word in words if word.lower() not in DIFFICULTIES]
-    return read_request(
-        {"name": path + suffix + tail, "difficulty": next(iter(levels), None), "args": args}
-    )
+    data = {"name": path + suffix + tail, "difficulty": next(iter(levels), None), "args": args}
+    return validate(NoveltyRequest, data, Source("novelty"))
 
 
-def read_novelty_file(path: Path) -> NoveltyFile:
+def anchored(novelty: NoveltyLike) -> NoveltyLike:
+    """Return the same request in a form that does not depend on the working directory."""
+    request = read_request(novelty)
+    return {**request.model_dump(), "name": catalogue.anchored("novelty", request.name)}
+
+
+def read_novelty_file(path: Path, includer: Source | None = None) -> NoveltyFile:
     data, source = catalogue.read("novelty", path)
+    if includer:
+        source = Source(f"{includer.file}: included {source.file}")
     head_data, body = _split(data, NoveltyHead, source)
     head = validate(NoveltyHead, head_data, source)
     variants = []
@@ -127,16 +139,18 @@ def expand(
     request: NoveltyRequest,
     world_name: str,
     items: Collection[str],
-    includers: tuple[Path, ...] = (),
+    includers: tuple[NoveltyFile, ...] = (),
 ) -> tuple[Novelty, list[Layer]]:
     """Return what a request means in a world that so far has these items."""
-    folder = includers[-1].parent if includers else Path()
+    folder = includers[-1].path.parent if includers else Path()
     path = catalogue.locate("novelty", request.name, folder)
-    if path.resolve() in map(Path.resolve, includers):
+    if path.resolve() in (includer.path.resolve() for includer in includers):
         raise Fault(f"{request.name} includes itself")
-    file = read_novelty_file(path)
+    file = read_novelty_file(path, includers[-1].source if includers else None)
     arguments = _arguments(file, request, world_name, items)
-    difficulty = request.difficulty or "hard"
+    if request.difficulty is None and file.has_difficulties and not includers:
+        _check_no_misspelt_difficulty(file, arguments, items)
+    difficulty = request.difficulty or _DEFAULT_DIFFICULTY
     values: dict[str, Any] = {"difficulty": difficulty, **arguments}
     bodies = [(file.body, file.source)]
     for head, body, source in file.variants:
@@ -150,7 +164,7 @@ def expand(
             with source.at("include").blamed():
                 pins = request.model_dump(include={"remap", "crate_contents"})
                 inner = read_request(included).model_copy(update=pins)
-                layers += expand(inner, world_name, items, (*includers, path))[1]
+                layers += expand(inner, world_name, items, (*includers, file))[1]
         layers.append(Layer(patch, source, request))
     if not any(layer.content.model_fields_set - {"classes", "types"} for layer in layers):
         raise file.source.error("changes nothing; give it items, actions, changes or a layout")
@@ -193,6 +207,22 @@ def _arguments(
         with Source(file.source.file, f"argument {name}").blamed():
             _check_argument(arguments[name], parameter, items)
     return arguments
+
+
+def _check_no_misspelt_difficulty(
+    file: NoveltyFile, arguments: Mapping[str, str], items: Collection[str]
+) -> None:
+    """An argument that takes any word would swallow it in silence."""
+    for name, word in arguments.items():
+        parameter = file.head.parameters[name]
+        if word in (parameter.default, *parameter.default_in.values(), *parameter.choices, *items):
+            continue
+        begun = [level for level in DIFFICULTIES if len(word) > 2 and level.startswith(word)]
+        for near in begun or get_close_matches(word, DIFFICULTIES, n=1, cutoff=0.7):
+            raise file.source.error(
+                f"unknown difficulty {word!r}; did you mean {near!r}? "
+                f"If it is the {name}, give a difficulty too, as in {file.name}:{near}:{word}"
+            )
 
 
 def _check_argument(word: str, parameter: ParameterTable, items: Collection[str]) -> None:

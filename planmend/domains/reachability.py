@@ -1,6 +1,6 @@
 """What can ever be held or lie on the grid, if nothing is ever used up."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from planmend.domains.cells import Place
 from planmend.domains.rules import (
@@ -17,6 +17,7 @@ from planmend.domains.rules import (
     SelectedIs,
     SetCell,
     Variable,
+    possible_items,
 )
 from planmend.domains.world import Layout
 
@@ -43,17 +44,22 @@ class Reach:
             for where, item in new:
                 self._known[where].add(item)
 
-    def allows(self, conditions: Iterable[Condition]) -> bool:
+    def allows(self, conditions: Sequence[Condition]) -> bool:
         return self._unmet(conditions) is None
 
-    def why_not(self, conditions: Iterable[Condition]) -> str:
+    def why_not(self, conditions: Sequence[Condition]) -> str:
         """Follow the first unmet need back through the rules that could meet it."""
         story: list[str] = []
         seen: set[Need] = set()
         need = self._unmet(conditions)
         while need is not None:
             where, items = need
-            story.append(f"needs {' or '.join(items.names) or 'something'} {where}")
+            if items.is_empty:
+                story.append("has conditions that exclude each other")
+                return ", ".join(story).replace("but that, ", "but that ")
+            story.append(
+                f"needs {'something' if items.all_but else ' or '.join(items.names)} {where}"
+            )
             if need in seen:
                 return f"{', '.join(story)}, which closes a circle"
             seen.add(need)
@@ -70,13 +76,14 @@ class Reach:
         told = ", ".join(story).replace("but that, ", "but that ")
         return f"{told}, and no rule or layout provides that"
 
-    def _unmet(self, conditions: Iterable[Condition]) -> Need | None:
+    def _unmet(self, conditions: Sequence[Condition]) -> Need | None:
         for condition in conditions:
             match condition:
                 case CellIs(_, items, False):
-                    need = (_ON_GRID, items)
-                case SelectedIs(items, False):
-                    need = (_SELECTED, items)
+                    cell = condition.cell
+                    need = (_ON_GRID, possible_items(cell, conditions) if cell else items)
+                case SelectedIs(_, False):
+                    need = (_SELECTED, possible_items(Hand.SELECTED, conditions))
                 case AtLeast(str(item), amount, False) if amount > 0:
                     need = (_HELD, ItemSet((item,)))
                 case _:
@@ -103,10 +110,6 @@ class Reach:
         if isinstance(item, Hand):
             return list(self._known[_SELECTED])
         if isinstance(item, Place):
-            tests = [c for c in rule.conditions if isinstance(c, CellIs) and c.cell == item]
-            return [
-                candidate
-                for candidate in self._known[_ON_GRID]
-                if all((candidate in test.items) != test.negated for test in tests)
-            ]
+            possible = possible_items(item, rule.conditions)
+            return [candidate for candidate in self._known[_ON_GRID] if candidate in possible]
         return [item]

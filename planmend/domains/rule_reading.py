@@ -27,6 +27,7 @@ from planmend.domains.rules import (
     SetCell,
     Turn,
     Variable,
+    possible_items,
 )
 from planmend.domains.schema import ActionTable, Outcome, RecipeTable
 from planmend.domains.source import Source
@@ -70,24 +71,47 @@ def completed(rule: Rule, source: Source) -> Rule:
         clash = _clash(first, second) or _clash(second, first)
         if clash:
             raise source.error(f"a rule's effects happen at once, so it cannot {clash}")
-    conditions = (*rule.conditions, *_implied(rule))
+    conditions = (*rule.conditions, *_implied(rule), *_stock(rule, source))
     return replace(rule, conditions=tuple(dict.fromkeys(conditions)))
 
 
 def _implied(rule: Rule) -> list[Condition]:
     implied: list[Condition] = []
     tested = {c.cell for c in rule.conditions if isinstance(c, CellIs) and not c.negated}
-    losses: Counter[Item] = Counter()
     for effect in rule.effects:
         for named in vars(effect).values():
             if isinstance(named, Place) and named.steps and Place(named.steps) not in tested:
                 implied.append(CellIs((Place(named.steps),), ANYTHING))
             elif isinstance(named, Hand):
                 implied.append(SelectedIs(ANYTHING))
+    return implied
+
+
+def _stock(rule: Rule, source: Source) -> list[Condition]:
+    """Return what must be held, so that no count falls below zero."""
+    losses: Counter[Item] = Counter()
+    for effect in rule.effects:
         match effect:
             case Gain(counter, amount) if amount < 0 and not isinstance(counter, Variable):
                 losses[counter] -= amount
-    return [*implied, *(AtLeast(item, amount) for item, amount in losses.items())]
+    possible = {item: possible_items(item, rule.conditions) for item in losses}
+    shared: Counter[Item] = Counter()
+    for first, second in combinations(losses, 2):
+        common = possible[first] & possible[second]
+        if common.is_empty:
+            continue
+        if not possible[first].only or not possible[second].only:
+            raise source.error(
+                f"a rule's effects happen at once, so it cannot lose both {_word(first)} and "
+                f"{_word(second)}, which can be one item; add a condition that tells them apart, "
+                "or that says which item each is"
+            )
+        shared[common.names[0]] = sum(n for i, n in losses.items() if possible[i] == common)
+    return [AtLeast(item, amount) for item, amount in (*losses.items(), *shared.items())]
+
+
+def _word(item: Item) -> str:
+    return item.value if isinstance(item, Hand) else str(item)
 
 
 def _clash(first: Effect, second: Effect) -> str | None:

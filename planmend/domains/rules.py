@@ -1,6 +1,6 @@
 """The rules of a grid world. The simulator and the lifted model both derive from these."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 
@@ -19,6 +19,16 @@ class ItemSet:
 
     def complement(self) -> "ItemSet":
         return ItemSet(self.names, not self.all_but)
+
+    def __and__(self, other: "ItemSet") -> "ItemSet":
+        if self.all_but and other.all_but:
+            return ItemSet(tuple(dict.fromkeys((*self.names, *other.names))), all_but=True)
+        listed = other.names if self.all_but else self.names
+        return ItemSet(tuple(name for name in listed if name in self and name in other))
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.names or self.all_but)
 
     @property
     def only(self) -> str | None:
@@ -119,6 +129,19 @@ class Select:
 
 Condition = CellIs | AtLeast | SelectedIs | FacingIs
 Effect = Gain | Assign | SetCell | Collect | Move | Turn | Select
+
+
+def possible_items(item: Item, conditions: Iterable[Condition]) -> ItemSet:
+    """Return what a name, a cell or the selection can stand for where the conditions hold."""
+    if isinstance(item, str):
+        return ItemSet((item,))
+    possible = ANYTHING
+    for test in conditions:
+        if (isinstance(test, CellIs) and test.cell == item) or (
+            isinstance(test, SelectedIs) and isinstance(item, Hand)
+        ):
+            possible &= test.items.complement() if test.negated else test.items
+    return possible
 
 
 @dataclass(frozen=True)

@@ -113,3 +113,14 @@ def test_version_1_files_load():
     assert world.items == ("floor", "box", "coin", "gem", "rock", "trap", "pliers")
     assert list(world.actions)[-4:] == ["Craft_box", "Select_box", "Select_coin", "Select_pliers"]
     assert str(world.novelties[0]) == "rust:easy:pliers"
+
+
+def test_a_wall_looks_like_bricks_unless_it_has_a_shape(tmp_path):
+    path = tmp_path / "room.toml"
+    path.write_text(
+        'goal = "facing is west"\nitems.wall = {}\nlayout.size = 3\n'
+        'actions.Turn.rules = [{ do = "turn left" }]'
+    )
+    assert load_world(path).looks["wall"].shape == "bricks"
+    fenced = {"items": {"wall": {"shape": "fence"}}}
+    assert load_world(path, overrides=fenced).looks["wall"].shape == "fence"

@@ -51,6 +51,15 @@ def test_words_and_dicts_say_the_same():
         ("Bow-v0", {"name": "remapaction", "remap": {"Left": "Rite"}}, "unknown action 'Rite'"),
         ("Bow-v0", {"name": "crate", "crate_contents": {"gold": 1}}, "unknown item 'gold'"),
         ("Bow-v0", {"name": "fence", "remap": {"Left": "Right"}}, "draws no 'remap'"),
+        ("Bow-v0", {"name": "remapaction", "remap": {"Left": "Right"}}, "and Left by none"),
+        ("Bow-v0", {"name": "remapaction", "remap": {"Left": "Left"}}, "changes nothing"),
+        ("Bow-v0", "additem:meduim", "unknown difficulty 'meduim'; did you mean 'medium'?"),
+        ("Bow-v0", "fence:hrad", "did you mean 'hard'?"),
+        ("Bow-v0", "fencerestriction:med", "did you mean 'medium'?"),
+        ("Pogostick-v1", "breakincrease:wall", "conditions that exclude each other"),
+        ("Pogostick-v1", "breakincrease:rubber", "it needs rubber on the grid"),
+        ("Pogostick-v1", "replaceitem:rubber:x", "starts with no rubber on the grid"),
+        ("TinyMaze", "firewall:easy", "novelty firewall: included novelty replaceitem: "),
     ],
 )
 def test_a_wrong_request_is_explained(task, novelty, message):
@@ -128,3 +137,14 @@ def test_a_crate_holds_a_share_of_the_goals_ingredients(difficulty, totals):
         assert all(n <= {"stick": 4, "plank": 2, "rubber": 1}[item] for item, n in contents.items())
         found.add(sum(contents.values()))
     assert found == totals
+
+
+@pytest.mark.parametrize("novelty", ["additem:hard:card", {"name": "additem", "args": ["card"]}])
+def test_a_name_near_a_difficulty_can_still_be_given(novelty):
+    assert "card" in load_world("Bow-v0", [novelty]).items
+
+
+def test_a_later_novelty_may_bring_a_change_into_play(tmp_path):
+    path = tmp_path / "drop.toml"
+    path.write_text('actions.Drop.rules = [{ do = ["lose rubber", "set front rubber"] }]')
+    assert len(load_world("Pogostick-v1", ["breakincrease:rubber", path]).novelties) == 2
