@@ -32,7 +32,7 @@ class Batch:
         """`actions[world, agent]` must be in range, or `kernel.SKIP`."""
         k.step(actions, *self._step_arguments)  # type: ignore[call-arg]
 
-    def clear(self, chosen: k.Flags) -> None:
+    def clear(self, chosen: k.Flags | int) -> None:
         """Give the chosen worlds' agents their starting inventory, and no history."""
         self.agents[chosen] = self._fresh
         self.scores[chosen] = 0

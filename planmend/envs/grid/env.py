@@ -14,13 +14,14 @@ from planmend.domains.novelty_files import NoveltyLike
 from planmend.domains.source import Source
 from planmend.domains.world import World
 from planmend.envs.grid import kernel as k
+from planmend.envs.grid.batch import Batch
 from planmend.envs.grid.chance import start_of_stream
 from planmend.envs.grid.display import FRAMES_PER_SECOND, Display, ending_of, scene_of
 from planmend.envs.grid.scene import Scene
 from planmend.envs.grid.sensors import Symbolic
 from planmend.envs.grid.settings import RENDER_MODES, Settings, check_options
 from planmend.envs.grid.snapshots import restore_snapshot, take_snapshot
-from planmend.errors import InputError
+from planmend.errors import InputError, whole_number
 from planmend.percept import Ending
 from planmend.planning.state import State
 
@@ -38,23 +39,25 @@ class GridEnv(gymnasium.Env[Any, Any]):
         chain: gymnasium.Env[Any, Any] | None = None,
         **options: Any,
     ) -> None:
-        self._settings = Settings.of(world, options)
+        settings = Settings.of(world, options)
         self._earlier = _earlier_task(chain)
-        if self._earlier and self._settings.size is None:
-            shape = self._earlier.world.layout.shape
-            if self._settings.load(self._earlier.world).layout.shape != shape:
-                self._settings = replace(self._settings, size=shape)
-        self.render_mode = self._settings.render_mode
+        self.render_mode = settings.render_mode
         self._display = Display(self.render_mode)
         self._action = np.zeros((1, 1), np.int64)
         self._stream_source: np.random.Generator | None = None
         self._is_reset = False
-        self._load(self._settings)
+        self._load(settings)
 
-    def _load(self, settings: Settings) -> None:
+    def _load(self, settings: Settings, earlier_batch: Batch | None = None) -> None:
+        """Change nothing until all that can fail is done."""
         world = settings.load(self._earlier.world if self._earlier else None)
-        self._batch, self._sensor, self.action_names = settings.build(world, 1)
-        self._settings = settings
+        batch, sensor, action_names = settings.build(world, 1)
+        if earlier_batch:
+            batch.streams[:] = earlier_batch.streams
+            if self._is_reset:
+                _carry_over(earlier_batch, batch)
+        self._batch, self._sensor, self.action_names = batch, sensor, action_names
+        self._settings = settings.anchored()
         self._symbolic: Symbolic | None = None
         self.observation_space = self._sensor.space
         self.action_space = gymnasium.spaces.Discrete(len(self.action_names))
@@ -72,13 +75,18 @@ class GridEnv(gymnasium.Env[Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         initial = check_options(options, ["initial"]).get("initial")
-        super().reset(seed=seed)
+        super().reset(seed=None if seed is None else whole_number("seed", seed, 0))
         if self.np_random is not self._stream_source:
             self._stream_source = self.np_random
             self._batch.streams[0] = start_of_stream(self.np_random)
         if initial is not None:
             restore_snapshot(self._batch, _THE_ONE, initial, Source("initial"))
         elif self._earlier is not None:
+            if not self._earlier._is_reset:
+                raise ResetNeeded(
+                    f"chain: this task starts where {self._earlier.world.name} stands, "
+                    "so reset that environment first"
+                )
             restore_snapshot(self._batch, _THE_ONE, self._earlier.snapshot(), Source("chain"))
         else:
             self._batch.reset(_THE_ONE)
@@ -114,16 +122,9 @@ class GridEnv(gymnasium.Env[Any, Any]):
 
         The state is kept, so what the novelty places comes with the next reset.
         """
-        before = self._batch
         novelties = [*as_list(self._settings.novelties), novelty]
-        self._load(replace(self._settings, novelties=novelties))
-        self._batch.streams[:] = before.streams
-        if not self._is_reset:
-            return None
-        restore_snapshot(self._batch, _THE_ONE, take_snapshot(before, 0), Source("inject"))
-        self._batch.agents[:, :, k.STEPS] = before.agents[:, :, k.STEPS]
-        self._batch.scores[:] = before.scores
-        return self._observe()
+        self._load(replace(self._settings, novelties=novelties), self._batch)
+        return self._observe() if self._is_reset else None
 
     def snapshot(self) -> dict[str, Any]:
         """Return the state as JSON data, which `reset(options={"initial": ...})` restores."""
@@ -153,6 +154,18 @@ class GridEnv(gymnasium.Env[Any, Any]):
     def _require_reset(self) -> None:
         if not self._is_reset:
             raise ResetNeeded("call reset() first")
+
+
+def _carry_over(old: Batch, new: Batch) -> None:
+    before, after = ("{}x{}".format(*batch.world.layout.shape) for batch in (old, new))
+    if before != after:
+        raise InputError(
+            f"inject: {new.world.novelties[-1]} makes the grid {after}, but the state to keep is "
+            f"{before}; inject it before the first reset, or give it to make()"
+        )
+    restore_snapshot(new, _THE_ONE, take_snapshot(old, 0), Source("inject"))
+    new.agents[:, :, k.STEPS] = old.agents[:, :, k.STEPS]
+    new.scores[:] = old.scores
 
 
 def _earlier_task(chain: object) -> GridEnv | None:

@@ -1,20 +1,23 @@
 """The arguments that single and batched environments share."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from os import PathLike
 from typing import Any
 
+from planmend.domains import catalogue
 from planmend.domains.loading import as_list, load_world
-from planmend.domains.novelty_files import NoveltyLike
+from planmend.domains.novelty_files import NoveltyLike, anchored
 from planmend.domains.world import World
 from planmend.envs.grid.batch import Batch
 from planmend.envs.grid.kernel import LARGEST_COUNT
 from planmend.envs.grid.sensors import Sensor, make_sensor
 from planmend.envs.grid.slots import Slots
 from planmend.errors import InputError, unknown, whole_number
+from planmend.files import limit
 
 RENDER_MODES = ("ansi", "rgb_array", "human")
+_LIMITS = {"beams": 4096, "spare_items": 4096, "spare_actions": 4096, "num_envs": 2**22}
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,14 @@ class Settings:
             raise InputError(unknown("render_mode", options["render_mode"], RENDER_MODES))
         return cls(world, **{**options, "novelties": as_list(options.get("novelties"))})
 
+    def anchored(self) -> "Settings":
+        """Return settings that find the same files from any working directory."""
+        return replace(
+            self,
+            world=catalogue.anchored("world", self.world),
+            novelties=[anchored(novelty) for novelty in as_list(self.novelties)],
+        )
+
     def load(self, inherited: World | None = None) -> World:
         return load_world(
             self.world,
@@ -55,19 +66,34 @@ class Settings:
         """Return a batch of the world, its sensor, and the actions' names."""
         slots = Slots(
             world,
-            whole_number("spare_items", self.spare_items, 0),
-            whole_number("spare_actions", self.spare_actions, 0),
+            bounded("spare_items", self.spare_items, 0),
+            bounded("spare_actions", self.spare_actions, 0),
         )
         max_steps = world.max_steps if self.max_steps is None else self.max_steps
         max_steps = min(whole_number("max_steps", max_steps, 1), LARGEST_COUNT)
-        sensor = make_sensor(self.observation, slots, whole_number("beams", self.beams, 1))
+        sensor = make_sensor(self.observation, slots, bounded("beams", self.beams, 1))
         names = slots.action_names
         return Batch(world, count, max_steps, len(names)), sensor, names
 
 
-def check_options(options: Mapping[str, Any] | None, known: Sequence[str]) -> Mapping[str, Any]:
+def bounded(name: str, value: object, least: int) -> int:
+    """Return an argument that sizes arrays, refusing one that would exhaust the memory."""
+    number, variable = whole_number(name, value, least), f"PLANMEND_MAX_{name.upper()}"
+    if number > (most := limit(variable, _LIMITS[name])):
+        raise InputError(f"{name}={number} is over {most}; {variable} raises the limit")
+    return number
+
+
+def check_options(options: object, known: Sequence[str]) -> Mapping[str, Any]:
     """Return `reset`'s options, refusing any that it does not have."""
-    for name in options or {}:
+    if options is None:
+        return {}
+    if not isinstance(options, Mapping):
+        raise InputError(
+            f"reset: options must be a dict that may have {' and '.join(known)}, "
+            f"not {options!r:.80}"
+        )
+    for name in options:
         if name not in known:
             raise InputError(f"reset: {unknown('option', name, known)}")
-    return options or {}
+    return options

@@ -1,5 +1,6 @@
 """One world's state as plain JSON data, and back."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from pydantic import BeforeValidator, Field
 from planmend.domains.cells import FACINGS
 from planmend.domains.schema import Table, validate
 from planmend.domains.source import Source
+from planmend.domains.world import World
 from planmend.envs.grid import kernel as k
 from planmend.envs.grid.batch import Batch
 from planmend.errors import unknown
@@ -52,8 +54,33 @@ def take_snapshot(batch: Batch, index: int) -> dict[str, Any]:
 
 def restore_snapshot(batch: Batch, chosen: k.Flags, data: object, source: Source) -> None:
     """Start the chosen worlds from a snapshot. A faulty one changes nothing."""
+    _write(batch, chosen, *_read(batch.world, data, source))
+
+
+def restore_each(batch: Batch, chosen: k.Flags, data: Sequence[object], source: Source) -> None:
+    """Start each chosen world from its own snapshot. If one is faulty, nothing changes."""
+    if len(data) != len(chosen):
+        raise source.error(f"give one snapshot or a list of {len(chosen)}, not of {len(data)}")
+    indexes = np.flatnonzero(chosen).tolist()
+    states = [_read(batch.world, data[index], source.at(index)) for index in indexes]
+    for index, state in zip(indexes, states, strict=True):
+        _write(batch, index, *state)
+
+
+def _write(
+    batch: Batch, chosen: k.Flags | int, grid: list[list[int]], pose: list[int], counters: list[int]
+) -> None:
+    batch.clear(chosen)
+    batch.grids[chosen] = grid
+    batch.agents[chosen, 0, k.ROW : k.SELECTED + 1] = pose
+    batch.agents[chosen, 0, k.COUNTERS :] = counters
+
+
+def _read(
+    world: World, data: object, source: Source
+) -> tuple[list[list[int]], list[int], list[int]]:
+    """Return the grid, the pose with the selection, and the counters."""
     snapshot = validate(_Snapshot, data, source)
-    world = batch.world
     ids = {item: index for index, item in enumerate(world.items)}
 
     def item_id(name: str, key: str) -> int:
@@ -74,12 +101,8 @@ def restore_snapshot(batch: Batch, chosen: k.Flags, data: object, source: Source
     for item, count in snapshot.inventory.items():
         counters[item_id(item, "inventory")] = count
     selected = item_id(snapshot.selected, "selected") if snapshot.selected else k.NOTHING
-
-    batch.clear(chosen)
-    batch.grids[chosen] = [[legend[symbol] for symbol in row] for row in snapshot.grid]
-    facing = FACINGS.index(snapshot.facing.lower())
-    batch.agents[chosen, 0, k.ROW : k.SELECTED + 1] = [*snapshot.pos, facing, selected]
-    batch.agents[chosen, 0, k.COUNTERS :] = counters
+    grid = [[legend[symbol] for symbol in row] for row in snapshot.grid]
+    return grid, [*snapshot.pos, FACINGS.index(snapshot.facing.lower()), selected], counters
 
 
 def _check_shape(snapshot: _Snapshot, shape: tuple[int, int], source: Source) -> None:

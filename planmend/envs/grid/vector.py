@@ -16,8 +16,8 @@ from planmend.envs.grid import kernel as k
 from planmend.envs.grid.chance import start_of_stream
 from planmend.envs.grid.display import FRAMES_PER_SECOND, Display, scene_of
 from planmend.envs.grid.sensors import Symbolic
-from planmend.envs.grid.settings import RENDER_MODES, Settings, check_options
-from planmend.envs.grid.snapshots import restore_snapshot, take_snapshot
+from planmend.envs.grid.settings import RENDER_MODES, Settings, bounded, check_options
+from planmend.envs.grid.snapshots import restore_each, restore_snapshot, take_snapshot
 from planmend.errors import InputError, unknown, whole_number
 from planmend.planning.state import State
 
@@ -33,7 +33,7 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         **options: Any,
     ) -> None:
         settings = Settings.of(world, options)
-        self.num_envs = whole_number("num_envs", num_envs, 1)
+        self.num_envs = bounded("num_envs", num_envs, 1)
         self._mode = _autoreset_mode(autoreset_mode)
         self.metadata = {
             "render_modes": list(RENDER_MODES),
@@ -61,7 +61,7 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
     ) -> tuple[Any, dict[str, Any]]:
         """With one seed, world i is seeded with seed + i."""
         given = check_options(options, ["initial", "reset_mask"])
-        chosen = np.array(given.get("reset_mask", [True] * self.num_envs))
+        chosen = _array(given.get("reset_mask", [True] * self.num_envs)).copy()
         if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
             raise InputError(f"reset_mask must be {self.num_envs} booleans, one for each world")
         if not chosen.all():
@@ -72,6 +72,8 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
                 self._batch.streams[index] = start_of_stream(generator)
         if given.get("initial") is None:
             self._batch.reset(chosen)
+        elif isinstance(given["initial"], list | tuple):
+            restore_each(self._batch, chosen, given["initial"], Source("initial"))
         else:
             restore_snapshot(self._batch, chosen, given["initial"], Source("initial"))
         self._ended &= ~chosen
@@ -81,7 +83,7 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
     def _seeds(self, seed: Any) -> Sequence[int | None]:
         if seed is None:
             return ()
-        if np.ndim(seed) == 0:
+        if _array(seed).ndim == 0:
             first = whole_number("seed", seed, 0)
             super().reset(seed=first)
             return range(first, first + self.num_envs)
@@ -112,7 +114,7 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
 
     def _checked(self, actions: Any) -> NDArray[np.int64]:
         self._require_reset()
-        given = np.asarray(actions)
+        given = _array(actions)
         if given.shape != (self.num_envs,) or given.dtype.kind not in "iu":
             raise InputError(
                 f"the actions must be {self.num_envs} whole numbers, "
@@ -178,6 +180,14 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
     def _require_reset(self) -> None:
         if not self._is_reset:
             raise ResetNeeded("call reset() first")
+
+
+def _array(value: Any) -> NDArray[Any]:
+    """Ragged lists become arrays of objects, which the caller's own check then refuses."""
+    try:
+        return np.asarray(value)
+    except ValueError:
+        return np.fromiter(value, object)
 
 
 def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:

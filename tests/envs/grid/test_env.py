@@ -12,7 +12,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 import planmend
 from planmend import InputError
 from planmend.envs.grid.sensors import OBSERVATIONS
-from tests.support import TASKS, WORKSHOP, WORLDS, novelties_of, staged, take
+from tests.support import EXAMPLES, TASKS, WORKSHOP, WORLDS, novelties_of, staged, take
 
 
 def checked(env, **options):
@@ -133,6 +133,8 @@ def test_stepping_needs_a_reset():
         ({"render_mode": "png"}, "choose from ansi"),
         ({"max_steps": 0}, "max_steps must be a whole number"),
         ({"beams": "8"}, "beams must be a whole number"),
+        ({"beams": 10**9, "observation": "lidar"}, "PLANMEND_MAX_BEAMS"),
+        ({"spare_actions": 10**9}, "PLANMEND_MAX_SPARE_ACTIONS"),
         ({"size": 2000}, "PLANMEND_MAX_GRID_SIDE"),
         ({"size": 9.5}, "size must be a whole number"),
         ({"chain": "Bow-v1"}, "chain must be"),
@@ -181,6 +183,51 @@ def test_a_refused_injection_leaves_the_environment_as_it_was():
     with pytest.raises(InputError):
         env.inject("extractincdec:decrease")
     assert take(env, "Break")[1]["result"]
+
+
+def test_a_novelty_that_resizes_the_grid_cannot_come_in_mid_episode(tmp_path):
+    (tmp_path / "grow.toml").write_text("layout.size = 12")
+    env = planmend.make("Bow-v0")
+    env.reset(seed=0)
+    before = env.snapshot()
+    with pytest.raises(InputError, match="grow makes the grid 12x12, but the state to keep is 10"):
+        env.inject(tmp_path / "grow.toml")
+    assert env.snapshot() == before
+    env.inject("addjump")
+    assert [novelty.name for novelty in env.world.novelties] == ["addjump"]
+
+
+def test_injecting_works_after_a_change_of_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(EXAMPLES)
+    env = planmend.make("orchard.toml", novelties=["drought.toml:easy"])
+    (applied,) = env.world.novelties
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "shuffle.toml").write_text('remap = ["all"]')
+    env.inject("shuffle.toml")
+    assert env.world.novelties[0] == applied
+    assert env.world.remap
+
+
+@pytest.mark.parametrize("given", [{"options": 3}, {"seed": -1}, {"seed": "1"}])
+def test_a_wrong_argument_of_reset_is_named(given):
+    with pytest.raises(InputError, match=f"{next(iter(given))} must be"):
+        planmend.make("Bow-v0").reset(**given)
+
+
+def test_a_wrong_chain_is_blamed_on_the_chain():
+    first = planmend.make("Pogostick-v1")
+    with pytest.raises(InputError, match=r"^chain: .*Pogostick-v1 is 10x10 and TinyMaze is 7x7"):
+        planmend.make("TinyMaze", chain=first)
+    with pytest.raises(ResetNeeded, match="where Pogostick-v1 stands"):
+        planmend.make("Bow-v0", chain=first).reset()
+
+
+def test_a_chained_task_needs_no_room_for_its_own_blocks():
+    first = planmend.make("Bow-v0", size=5, overrides={"layout": {"margin": 0, "spaced": False}})
+    second = planmend.make("Pogostick-v1", chain=first)
+    first.reset(seed=0)
+    second.reset()
+    assert second.snapshot() == first.snapshot()
 
 
 def test_a_chained_task_starts_where_the_last_one_stands():

@@ -96,3 +96,29 @@ def test_without_autoreset_an_ended_world_does_not_step():
     envs.step([0, 0])
     with pytest.raises(ResetNeeded, match="world 0"):
         envs.step([0, 0])
+
+
+def test_it_restores_its_own_snapshots_or_none_of_them():
+    envs = planmend.make_vec(WORKSHOP, COUNT)
+    envs.reset(seed=0)
+    first = envs.snapshot()
+    envs.reset(seed=COUNT)
+    second = envs.snapshot()
+    with pytest.raises(InputError, match=r"initial: \[5\].facing"):
+        envs.reset(options={"initial": [*first[:-1], {**first[-1], "facing": "UP"}]})
+    with pytest.raises(InputError, match="a list of 5, not of 2"):
+        envs.reset(options={"initial": first[:2]})
+    assert envs.snapshot() == second != first
+    envs.reset(options={"initial": first})
+    assert envs.snapshot() == first
+
+
+def test_ragged_lists_are_refused_by_name():
+    envs, ragged = planmend.make_vec("TinyMaze", 2), [[0], [0, 1]]
+    envs.reset(seed=0)
+    with pytest.raises(InputError, match="the actions must be 2 whole numbers"):
+        envs.step(ragged)
+    with pytest.raises(InputError, match="seed must be"):
+        envs.reset(seed=ragged)
+    with pytest.raises(InputError, match="reset_mask must be"):
+        envs.reset(options={"reset_mask": ragged})
