@@ -86,12 +86,14 @@ class Joiner:
             for atom, true in atoms
             if atom.predicate == "=" or (not true and atom.predicate not in self.changing)
         ]
-        while table.size:
+        while True:
             ready = [t for t in tests if all(v in table.columns for v in _variables(t[0]))]
             for atom, true in ready:
                 table = table.take(np.flatnonzero(self._is_true(atom, table) == true))
                 tests.remove((atom, true))
             unbound = [p.name for p in schema.parameters if p.name not in table.columns]
+            if not table.size:
+                break
             if closed:
                 atom = min(closed, key=lambda atom: self._join_order(atom, table))
                 closed.remove(atom)

@@ -7,7 +7,7 @@ from math import inf
 
 import numpy as np
 
-from planmend.jit import compiled
+from planmend.jit import compiled, wide
 from planmend.planning.ground import GroundTask
 from planmend.planning.ground.stepping import Bits, Floats, Ints, Tables, applicable, apply, derive
 from planmend.planning.search import frontier as fr
@@ -100,7 +100,7 @@ def _committed(
     next_bits, next_values = f.states[spare, :words], f.values[spare, words:]
     for action in found[:count]:
         if d.visibility[action] == PLACELESS:
-            cost = apply(t, np.int64(action), bits, f.values[node, words:], next_bits, next_values)
+            cost = apply(t, wide(action), bits, f.values[node, words:], next_bits, next_values)
             there = locate(d, next_bits, next_values)
             is_nearer = d.steps_left[there] < d.steps_left[here]
             if is_nearer and cost + d.cost_left[there] <= d.cost_left[here] * (1 + 1e-12):
@@ -144,7 +144,7 @@ def _advance(
                 return End.SOLVED.value
         relaxed, unseen = 0, 0.0
         if is_relaxing:
-            relaxed, unseen = estimate(r, bits)
+            relaxed, unseen = estimate(r, bits, not is_greedy)
             if relaxed == DEAD_END:
                 continue
             total = relaxed + d.steps_left[f.links[node, fr.ABSTRACT]]
@@ -154,14 +154,14 @@ def _advance(
         if commits:
             count = _committed(t, d, f, node, bits, found, count)
         for action in found[:count]:
-            new = np.int64(f.counts[fr.NODES])
+            new = wide(f.counts[fr.NODES])
             next_bits, next_values = f.states[new, :words], f.values[new, words:]
-            cost = apply(t, np.int64(action), bits, values, next_bits, next_values)
+            cost = apply(t, wide(action), bits, values, next_bits, next_values)
             if np.isnan(cost):
                 continue
             if cost < 0 and is_exact:
                 return End.NEGATIVE_COST.value
-            abstract = np.int64(f.links[node, fr.ABSTRACT])
+            abstract = wide(f.links[node, fr.ABSTRACT])
             if d.visibility[action] != UNSEEN:
                 abstract = locate(d, next_bits, next_values)
             paid = f.paid[node] + max(cost, 0.0)

@@ -30,7 +30,7 @@ class Distances(NamedTuple):
     cost_left: Floats
     steps_left: Ints
     edges: Ints
-    count: Ints
+    filled: Ints
     """How many states there are, and whether one was ever left unexplored for want of room."""
 
 
@@ -54,7 +54,7 @@ def distances_in(abstraction: Abstraction, words: int) -> Distances:
 @inlined
 def _intern(d: Distances) -> int:
     """Return the number of the state that was written after the last, adding it if it is new."""
-    new = d.count[0]
+    new = d.filled[0]
     digest = np.uint64(0)
     for counter in range(d.states.shape[1]):
         digest = (digest + np.uint64(d.states[new, counter])) * np.uint64(0x9E3779B97F4A7C15)
@@ -67,9 +67,9 @@ def _intern(d: Distances) -> int:
             return int(known)
         slot = (slot + 1) & (len(d.slots) - 1)
     if new == len(d.cost_left):
-        d.count[1] = True
+        d.filled[1] = True
         return UNKNOWN
-    d.slots[slot], d.count[0] = new, new + 1
+    d.slots[slot], d.filled[0] = new, new + 1
     return int(new)
 
 
@@ -77,11 +77,11 @@ def _intern(d: Distances) -> int:
 def _explore(d: Distances, first: int) -> None:
     """Find every new state that follows from `first`, and then all their distances."""
     edges, state = 0, first
-    while state < d.count[0]:
+    while state < d.filled[0]:
         d.cost_left[state], d.steps_left[state] = np.inf, 0
         own = d.states[state]
         if edges + len(d.costs) > len(d.edges):
-            d.cost_left[state], d.count[1] = 0, True
+            d.cost_left[state], d.filled[1] = 0, True
         for move in range(len(d.costs)):
             is_possible = d.cost_left[state] > 0
             for counter in range(len(own)):
@@ -91,7 +91,7 @@ def _explore(d: Distances, first: int) -> None:
             if d.is_goal[move]:
                 d.cost_left[state] = 0
                 continue
-            after = d.states[d.count[0]]
+            after = d.states[d.filled[0]]
             for counter in range(len(own)):
                 cap = d.caps[counter]
                 is_stuck = d.is_sticky[counter] & (own[counter] == cap)
@@ -115,7 +115,7 @@ def _explore(d: Distances, first: int) -> None:
 @compiled
 def locate(d: Distances, bits: Bits, values: Floats) -> int:
     """Return the abstract state of a real one, with its distances in place."""
-    new = d.count[0]
+    new = d.filled[0]
     for counter in range(len(d.caps)):
         amount = 0.0
         if d.fluents[counter] < 0:

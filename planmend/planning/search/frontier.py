@@ -6,7 +6,7 @@ import numpy as np
 
 from planmend.errors import LimitError
 from planmend.files import limit
-from planmend.jit import compiled, inlined
+from planmend.jit import compiled, inlined, wide
 from planmend.planning.ground.stepping import Bits, Floats, Ints
 
 DEFAULT_MAX_SEARCH_MB = 4096
@@ -63,7 +63,7 @@ def find_or_index(f: Frontier, new: int) -> int:
         digest = (digest ^ word) * np.uint64(0x9E3779B97F4A7C15)
         digest ^= digest >> np.uint64(29)
     digest *= np.uint64(0xBF58476D1CE4E5B9)
-    slot = np.int64(digest >> np.uint64(32)) & (len(f.slots) - 1)
+    slot = wide(digest >> np.uint64(32)) & (len(f.slots) - 1)
     while f.slots[slot]:
         known = f.states[f.slots[slot] - 1]
         differences = np.uint64(0)
@@ -91,7 +91,7 @@ def _precedes(priority: float, tie: float, node: float, heap: Floats, other: int
 
 @compiled
 def push(f: Frontier, queue: int, priority: float, tie: float, node: int) -> None:
-    heap, hole = f.queues[queue], np.int64(f.counts[queue])
+    heap, hole = f.queues[queue], wide(f.counts[queue])
     f.counts[queue] += 1
     while hole and _precedes(priority, tie, float(node), heap, (hole - 1) >> 1):
         above = (hole - 1) >> 1

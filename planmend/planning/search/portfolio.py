@@ -4,28 +4,35 @@ Budgets are counted in expansions rather than seconds, so that a task always get
 """
 
 import time
-from collections.abc import Iterator
 from dataclasses import replace
-from math import inf
-
-import numpy as np
+from functools import cache
+from math import inf, isnan
 
 from planmend.errors import InputError
-from planmend.planning.engines.solution import Solution
+from planmend.planning.engines.solution import Solution, Status
+from planmend.planning.formulas import Atom, SetAtom
 from planmend.planning.ground import GroundTask, ground
+from planmend.planning.model import Vocabulary
 from planmend.planning.search.abstraction import UNSEEN, abstract, blind
 from planmend.planning.search.best_first import End, Result, Strategy, best_first
 from planmend.planning.search.distances import Distances, distances_in, locate
 from planmend.planning.search.relaxation import relax
 from planmend.planning.simulation import plan_cost, validate
-from planmend.planning.task import Task
+from planmend.planning.state import State
+from planmend.planning.task import Domain, Operator, Task
 
-_HEADROOMS = (8, 3, 1)
+_HEADROOMS = (5, 3, 1)
 _EXPANSIONS = 6000
+_THOROUGH_EXPANSIONS = 300_000
 
 
-def search(task: Task, *, timeout: float, optimal: bool = False) -> Solution:
-    """Plan for a task without chance. Compiling, on first use, does not count against the limit."""
+def search(
+    task: Task, *, timeout: float, optimal: bool = False, thorough: bool = False
+) -> Solution:
+    """Plan for a task without chance. Compiling, on first use, does not count against the limit.
+
+    With `thorough`, the plan is optimal if a fixed budget suffices for that, and otherwise good.
+    """
     _compile()
     started = time.perf_counter()
     grounded = ground(task, for_search=True)
@@ -34,17 +41,20 @@ def search(task: Task, *, timeout: float, optimal: bool = False) -> Solution:
     result = Result(End.EXHAUSTED, 0)
     if grounded.goal_count:
         distances, deadline = _distances(grounded), started + timeout
-        find = _cheapest if optimal else _good
-        result = find(grounded, distances, deadline)
+        if optimal:
+            result = _cheapest(grounded, distances, deadline)
+        else:
+            result = _good(grounded, distances, deadline, thorough and _has_plain_costs(grounded))
     if result.end is not End.SOLVED:
-        status = "unsolvable" if result.end is End.EXHAUSTED else "timeout"
-        return Solution(status, time.perf_counter() - started)  # type: ignore[arg-type]
+        status: Status = "unsolvable" if result.end is End.EXHAUSTED else "timeout"
+        return Solution(status, time.perf_counter() - started)
     steps = tuple(map(grounded.step, result.actions))
+    cost: float | None
     if _has_plain_costs(grounded):
-        paid = -result.cost if task.maximizes else result.cost
-        cost = round(plan_cost(task, task.init, 0) + paid, 9)
+        cost = plan_cost(task, task.init, 0) + (-result.cost if task.maximizes else result.cost)
+        cost = None if isnan(cost) else round(cost, 9)
     else:
-        cost = validate(task, steps).cost or 0.0
+        cost = validate(task, steps).cost
     return Solution("solved", time.perf_counter() - started, steps, cost)
 
 
@@ -71,7 +81,7 @@ def _distances(task: GroundTask) -> Distances:
     for headroom in _HEADROOMS:
         distances = distances_in(abstract(task, headroom), len(task.bits))
         locate(distances, task.bits, task.values)
-        if not distances.count[1]:
+        if not distances.filled[1]:
             return distances
     return distances_in(blind(task), len(task.bits))
 
@@ -83,40 +93,37 @@ def _cheapest(task: GroundTask, distances: Distances, deadline: float) -> Result
     return result
 
 
-def _good(task: GroundTask, distances: Distances, deadline: float) -> Result:
-    for strategy in _nearly_exact(task, distances):
+def _good(task: GroundTask, distances: Distances, deadline: float, thorough: bool) -> Result:
+    is_unseen = distances.visibility == UNSEEN
+    # What the abstraction misses, such as walking, sets the scale of its error.
+    costs = task.tables.costs[: task.action_count]
+    missed = costs[is_unseen & (costs > 0)]
+    least, most = (float(missed.min()), float(missed.max())) if len(missed) else (1.0, 1.0)
+    # With an expansion for every fact, a maze of any size is solved outright.
+    budget = max(_EXPANSIONS, 2 * task.fact_count)
+    nearly_exact = [Strategy(bonus * least, commits=True, expansions=budget) for bonus in (1, 4)]
+    for strategy in [Strategy(expansions=_THOROUGH_EXPANSIONS)] * thorough + nearly_exact:
         result = best_first(task, distances, strategy, deadline)
         if result.end in (End.SOLVED, End.OUT_OF_TIME):
             return result
-    # Only this search drops no state that could lead to the goal, so only it can prove anything.
-    best = best_first(
-        task, distances, Strategy(relaxation=relax(task, distances.visibility == UNSEEN)), deadline
+    relaxation = relax(task, is_unseen)
+    # This search drops no state that could lead to the goal, so its failure is a proof.
+    best = best_first(task, distances, Strategy(relaxation=relaxation), deadline)
+    improving = (
+        Strategy(1.5 * most, True, relaxation, relaxed_weight=1.5, expansions=budget // 10),
+        Strategy(1.5 * most, True, expansions=2 * budget),
     )
-    if best.end is End.SOLVED:
-        for strategy in _improving(task, distances):
-            result = best_first(task, distances, replace(strategy, cost_bound=best.cost), deadline)
-            best = result if result.end is End.SOLVED else best
+    for strategy in improving if best.end is End.SOLVED else ():
+        result = best_first(task, distances, replace(strategy, cost_bound=best.cost), deadline)
+        best = result if result.end is End.SOLVED else best
     return best
 
 
-def _unseen_costs(task: GroundTask, distances: Distances) -> np.ndarray:
-    """Return the costs that the abstraction misses, which set the scale of its error."""
-    costs = task.tables.costs[: task.action_count]
-    unseen = costs[(distances.visibility == UNSEEN) & (costs > 0)]
-    return unseen if len(unseen) else np.ones(1)
-
-
-def _nearly_exact(task: GroundTask, distances: Distances) -> Iterator[Strategy]:
-    unit = float(_unseen_costs(task, distances).min())
-    # A maze is solved outright if there is an expansion for every fact.
-    expansions = max(_EXPANSIONS, 2 * task.fact_count)
-    for bonus in (1, 4):
-        yield Strategy(bonus * unit, commits=True, expansions=expansions)
-
-
-def _improving(task: GroundTask, distances: Distances) -> Iterator[Strategy]:
-    yield from ()
-
-
+@cache
 def _compile() -> None:
-    pass
+    flag = Atom("done")
+    domain = Domain(
+        Vocabulary("", {}, {}, {"done": ()}, {}), {"do": Operator(effects=(SetAtom(flag),))}
+    )
+    task = ground(Task(domain, "", State.of({}, [], {}), flag))
+    best_first(task, _distances(task), Strategy(), inf)

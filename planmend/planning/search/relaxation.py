@@ -141,23 +141,28 @@ def _dequeue(r: Relaxation, size: int) -> int:
 
 
 @inlined
-def _reach(r: Relaxation, bits: Bits) -> bool:
-    """Spread from a derived state, cheapest first, until the goal is reached."""
+def _reach(r: Relaxation, bits: Bits, by_price: bool) -> bool:
+    """Spread from a derived state, cheapest first or else breadth first, up to the goal."""
     rule_count, fact_count = r.sizes[1], r.sizes[2]
     goal = len(r.waits) - 1
     for node in range(goal + 1):
-        r.left[node], r.totals[node] = r.waits[node], r.prices[node]
+        r.left[node], r.totals[node] = r.waits[node], r.prices[node] * by_price
         r.supporters[node], r.is_used[node] = -1, False
     for fact in range(fact_count):
         r.left[rule_count + fact + (0 if is_set(bits, fact) else fact_count)] = 0
-    size = 0
+    # With no prices nothing ever rises in the heap, so it can be read as a plain queue.
+    start, end = 0, 0
     for node in range(goal + 1):
         if r.left[node] == 0:
-            _enqueue(r, size, node)
-            size += 1
-    while size and r.left[goal] > 0:
-        size -= 1
-        node = _dequeue(r, size)
+            _enqueue(r, end, node)
+            end += 1
+    while start < end and r.left[goal] > 0:
+        if by_price:
+            end -= 1
+            node = _dequeue(r, end)
+        else:
+            node = r.queue[start]
+            start += 1
         for edge in range(r.out_starts[node], r.out_starts[node + 1]):
             target = r.out_nodes[np.uint32(edge)]
             if r.left[np.uint32(target)] == 0:
@@ -166,15 +171,15 @@ def _reach(r: Relaxation, bits: Bits) -> bool:
             r.totals[np.uint32(target)] += r.totals[node]
             if r.left[np.uint32(target)] == 0:
                 r.supporters[target] = node
-                _enqueue(r, size, target)
-                size += 1
+                _enqueue(r, end, target)
+                end += 1
     return bool(r.left[goal] == 0)
 
 
 @compiled
-def estimate(r: Relaxation, bits: Bits) -> tuple[int, float]:
+def estimate(r: Relaxation, bits: Bits, by_price: bool) -> tuple[int, float]:
     """Return the relaxed plan's length, and the part of its cost that the abstraction misses."""
-    if not _reach(r, bits):
+    if not _reach(r, bits, by_price):
         return DEAD_END, 0.0
     r.queue[0] = len(r.waits) - 1
     actions, unseen, waiting = 0, 0.0, 1

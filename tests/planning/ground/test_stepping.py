@@ -1,0 +1,58 @@
+import random
+
+import numpy as np
+import pytest
+
+from planmend.errors import LimitError
+from planmend.planning import simulation
+from planmend.planning.ground import ground, stepping
+from planmend.planning.reading import parse_domain, parse_task
+from tests.planning.small_tasks import small_task
+
+
+def walk_in_step(task, rng):
+    """Walk the ground and the lifted task side by side, and return the number of steps."""
+    grounded = ground(task)
+    tables, bits, values, state = grounded.tables, grounded.bits.copy(), grounded.values, task.init
+    found = np.zeros(grounded.action_count + grounded.goal_count, np.int32)
+    for length in range(12):
+        stepping.derive(tables, bits, values)
+        rules = found[: stepping.applicable(tables, bits, found)].tolist()
+        assert any(rule >= grounded.action_count for rule in rules) == simulation.is_goal(
+            task, state
+        )
+        successors = {}
+        for rule in (rule for rule in rules if rule < grounded.action_count):
+            after = bits.copy(), values.copy()
+            cost = stepping.apply(tables, rule, bits, values, *after)
+            if not np.isnan(cost):
+                successors[grounded.step(rule)] = (*after, cost)
+        steps = simulation.applicable(task, state)
+        assert set(successors) == set(steps)
+        if not steps:
+            return length
+        step = rng.choice(steps)
+        before, state = state, simulation.successor(task, state, step)
+        bits, values, cost = successors[step]
+        assert cost == simulation.plan_cost(task, state, 1) - simulation.plan_cost(task, before, 0)
+        true = np.unpackbits(bits.view(np.uint8), bitorder="little")
+        assert {f for f, bit in zip(grounded.facts, true, strict=False) if bit} == state.atoms & {
+            *grounded.facts
+        }
+        np.testing.assert_equal(values, [state.values.get(key, np.nan) for key in grounded.fluents])
+    return 12
+
+
+def test_ground_steps_equal_lifted_ones():
+    assert sum(walk_in_step(small_task(seed), random.Random(seed)) for seed in range(250)) > 1500
+
+
+def test_too_many_actions_are_refused_before_they_are_built():
+    domain = parse_domain(
+        "(define (domain d) (:predicates (p ?a ?b ?c ?d))"
+        " (:action huge :parameters (?a ?b ?c ?d) :effect (p ?a ?b ?c ?d)))"
+    )
+    objects = " ".join(f"o{number}" for number in range(200))
+    task = parse_task(f"(define (problem p) (:objects {objects}) (:goal (p o1 o1 o1 o1)))", domain)
+    with pytest.raises(LimitError, match=r"huge: .*PLANMEND_MAX_GROUND_ACTIONS"):
+        ground(task)
