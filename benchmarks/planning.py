@@ -109,9 +109,8 @@ def compare_fast(layouts: int) -> bool:
     for name, results in zip(("Ours", "Kairos"), zip(*rows, strict=True), strict=True):
         seconds, lengths = zip(*results, strict=True)
         summaries.append((statistics.median(seconds), statistics.fmean(lengths)))
-        print(
-            f"| {name} | {1000 * summaries[-1][0]:.1f} | {summaries[-1][1]:.2f} | {max(lengths):.2f} |"
-        )
+        median, mean = summaries[-1]
+        print(f"| {name} | {1000 * median:.1f} | {mean:.2f} | {max(lengths):.2f} |")
     return summaries[0][0] <= summaries[1][0] and summaries[0][1] <= 1.1
 
 

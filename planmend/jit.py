@@ -3,9 +3,13 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba import njit
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
+
+wide = cast(Callable[[Any], int], np.int64)
+"""Widen a whole number, so that a function which gets it is compiled for one type only."""
 
 
 def compiled(function: FunctionT) -> FunctionT:

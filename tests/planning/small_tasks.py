@@ -5,6 +5,11 @@ import random
 from planmend.planning.reading import parse_domain, parse_task
 
 OBJECTS = {"a": "box", "b": "box", "k": "tool"}
+METRICS = (
+    "",
+    "(:metric minimize (total-cost))",
+    "(:metric minimize (+ (total-time) (* 2 (total-cost))))",
+)
 
 
 def small_task(seed):
@@ -50,7 +55,8 @@ def small_task(seed):
             return pick(simple)
         if rng.random() < 0.5:
             variable = f"?v{depth} - {pick(['box', 'object'])}"
-            return f"({pick(['exists', 'forall'])} ({variable}) {condition([*terms, f'?v{depth}'], depth - 1)})"
+            body = condition([*terms, f"?v{depth}"], depth - 1)
+            return f"({pick(['exists', 'forall'])} ({variable}) {body})"
         parts = f"{condition(terms, depth - 1)} {condition(terms, depth - 1)}"
         return pick([f"(or {parts})", f"(imply {parts})", f"(not (and {parts}))"])
 
@@ -96,5 +102,5 @@ def small_task(seed):
     problem = f"""(define (problem p) (:domain small) (:objects a b - box)
       (:init (= (x) {pick("01")}) {" ".join(init)})
       (:goal (and {condition(names)} {pick([atom(names), "(>= (x) 2)", "(>= (n a) 2)"])}))
-      {pick(["", "(:metric minimize (total-cost))", "(:metric minimize (+ (total-time) (* 2 (total-cost))))"])})"""
+      {pick(METRICS)})"""
     return parse_task(problem, parse_domain(domain))

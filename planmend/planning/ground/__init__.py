@@ -4,7 +4,7 @@
 `values`. The functions of `stepping` take `GroundTask.tables`:
 
     derive(tables, bits, values)                  # sets comparisons and derived facts, in place
-    count = applicable(tables, bits, found)       # rules: actions, and from `action_count` on, goals
+    count = applicable(tables, bits, found)       # actions, and from `action_count` on, goals
     cost = apply(tables, rule, bits, values, next_bits, next_values)   # NaN: an undefined update
 
 Several rules may stand for one step, where its precondition has a disjunction or a quantifier.

@@ -87,7 +87,7 @@ class Numbers:
 def code_arrays(
     expressions: Mapping[Code, int], places: stepping.Ints
 ) -> tuple[stepping.Ints, stepping.Ints, stepping.Floats]:
-    """Return where each expression starts, and the opcodes and operands, with fluents renumbered."""
+    """Return where each expression starts, and its opcodes and operands, fluents renumbered."""
     starts = np.cumsum([0, *map(len, expressions)], dtype=np.int32)
     steps = [step for code in expressions for step in code]
     opcodes = np.array([opcode for opcode, _ in steps], np.int32)

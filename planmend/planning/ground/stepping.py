@@ -46,7 +46,7 @@ class Tables(NamedTuple):
     triggers: Bits
     trigger_starts: Ints
     triggered: Ints
-    """Each action and goal is filed under one fact that it needs; those that need none come last."""
+    """Each action and goal is filed under a fact that it needs; those that need none come last."""
 
 
 @inlined

@@ -63,16 +63,18 @@ def best_first(
     f.queues[fr.ALL, 0], f.counts[:] = 0, (1, 0, 1)
     find_or_index(f, 0)
     progress = np.array([inf, 0, 0, 0])
-    scratch = task.bits.copy(), np.empty(task.action_count + task.goal_count, np.int32)
-    settings = strategy.step_bonus, strategy.relaxed_weight, strategy.commits, strategy.cost_bound
+    bits, found = task.bits.copy(), np.empty(task.action_count + task.goal_count, np.int32)
     relaxation = strategy.relaxation or no_relaxation()
     size = 256
     while True:
         started = time.perf_counter()
         until = min(progress[_EXPANDED] + size, strategy.expansions)
-        end = End(
-            _advance(task.tables, distances, relaxation, f, progress, *scratch, *settings, until)
-        )
+        code = _advance(
+            task.tables, distances, relaxation, f, progress, bits, found,
+            strategy.step_bonus, strategy.relaxed_weight, strategy.commits, strategy.cost_bound,
+            float(until),
+        )  # fmt: skip
+        end = End(code)
         now = time.perf_counter()
         if end is End.OUT_OF_ROOM:
             f = fr.doubled(f)

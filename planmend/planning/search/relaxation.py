@@ -84,16 +84,25 @@ def relax(task: GroundTask, is_unseen: Flags) -> Relaxation:
     needs_all[opposites[of_axiom & ~tests]] = True
     in_starts = starts_of(targets, goal + 1)
     forward, backward = np.argsort(sources, kind="stable"), np.argsort(targets, kind="stable")
-    arrays = (starts_of(sources, goal + 1), targets[forward], in_starts, sources[backward])
     costs = t.costs[: task.action_count].clip(min=0)
     prices = np.zeros(goal + 1)
     prices[: task.action_count] = costs + costs[costs > 0].min(initial=1)
     return Relaxation(
-        np.array([task.action_count, rule_count, fact_count], np.int32),
-        *(array.astype(np.int32) for array in arrays),  # type: ignore[call-arg]
-        needs_all, np.where(needs_all, np.diff(in_starts), 1).astype(np.int32),
-        prices, costs * is_unseen, *np.zeros((3, goal + 1), np.int32), np.zeros(goal + 1), np.zeros(goal + 1, np.bool_),
-    )  # fmt: skip
+        sizes=np.array([task.action_count, rule_count, fact_count], np.int32),
+        out_starts=starts_of(sources, goal + 1).astype(np.int32),
+        out_nodes=targets[forward].astype(np.int32),
+        in_starts=in_starts.astype(np.int32),
+        in_nodes=sources[backward].astype(np.int32),
+        needs_all=needs_all,
+        waits=np.where(needs_all, np.diff(in_starts), 1).astype(np.int32),
+        prices=prices,
+        unseen_costs=costs * is_unseen,
+        left=np.zeros(goal + 1, np.int32),
+        supporters=np.zeros(goal + 1, np.int32),
+        queue=np.zeros(goal + 1, np.int32),
+        totals=np.zeros(goal + 1),
+        is_used=np.zeros(goal + 1, np.bool_),
+    )
 
 
 def _numeric_edges(t: st.Tables, true: int, false: int) -> list[tuple[Column, Column]]:

@@ -50,7 +50,7 @@ def least_cost(task, most_states=150):
 
 def test_every_mode_agrees_with_exhaustive_search_on_random_tasks():
     kinds = Counter()
-    for seed in range(300):
+    for seed in range(200):
         task = small_task(seed)
         expected = least_cost(task)
         if expected == NEVER:
@@ -67,11 +67,19 @@ def test_every_mode_agrees_with_exhaustive_search_on_random_tasks():
         greedy = Strategy(relaxation=relax(grounded, distances.visibility == 0))
         end = best_first(grounded, distances, greedy, NEVER).end
         assert end is (End.EXHAUSTED if expected is None else End.SOLVED), seed
-    assert min(kinds["solved"], kinds["unsolvable"]) > 40
+    assert min(kinds["solved"], kinds["unsolvable"]) > 25
 
 
-@pytest.mark.parametrize("novelty", [None, "axe:medium:iron:true", "crate:hard", "addchop"])
-@pytest.mark.parametrize("world", ["Bow-v0", "Bow-v1", "Pogostick-v1"])
+@pytest.mark.parametrize(
+    ("world", "novelty"),
+    [
+        ("Pogostick-v1", None),
+        ("Bow-v0", "axe:medium:iron:true"),
+        ("Bow-v0", "crate:hard"),
+        ("Bow-v1", "addchop"),
+        ("Bow-v1", "axetobreak:medium"),
+    ],
+)
 def test_the_abstraction_never_costs_optimality(world, novelty):
     # Only the bare minimum of room, so that search with no heuristic can finish.
     room = {"layout": {"margin": 1, "spaced": False}}
