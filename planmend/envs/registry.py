@@ -1,21 +1,25 @@
 """Makes environments by name, and registers them with Gymnasium. It imports no simulator."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 from os import PathLike
 from typing import Any
 
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
-from gymnasium.vector import VectorEnv
+from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 
 from planmend.domains.catalogue import built_in_names
+from planmend.envs.pddl.sources import is_pddl
+from planmend.errors import InputError, unknown, whole_number
 
 _ENV = "planmend.envs.grid.env:GridEnv"
 _VECTOR_ENV = "planmend.envs.grid.vector:GridVectorEnv"
+_PDDL_ENV = "planmend.envs.pddl.env:PddlEnv"
 
 
 def make(world: str | PathLike[str], **options: Any) -> gymnasium.Env[Any, Any]:
-    """Make an environment from a built-in world's name or the path of a world file.
+    """Make an environment from a built-in world's name, a world file or a PDDL domain.
 
     Args:
         novelties: Each is `NAME[:WORD...]`, a novelty file's path, or a dict
@@ -30,9 +34,19 @@ def make(world: str | PathLike[str], **options: Any) -> gymnasium.Env[Any, Any]:
         chain: An environment whose present state each `reset` starts from.
         render_mode: `ansi`, `rgb_array` or `human`.
 
+    A PDDL domain is a `.pddl` file, or `pddlgym:NAME` for one of PDDLGym's. It takes:
+        problems: A problem file, a folder of them, or a list of either. `reset` draws one.
+        observation: `symbolic` (default) or `vector`.
+        action_mask: Whether `info["action_mask"]` marks the actions that apply.
+        max_steps: Where episodes are truncated. Default: never.
+        operators_as_actions: Whether to ignore a `; (:actions ...)` comment.
+        render_mode: `ansi`.
+
     Raises:
         InputError: An argument or a file is wrong.
     """
+    if is_pddl(world) or "problems" in options:
+        return _make_pddl(world, _settled(options))
     from planmend.envs.grid.env import GridEnv
 
     env = GridEnv(world, **_settled(options))
@@ -46,8 +60,17 @@ def make_vec(
     """Make `num_envs` copies of a world that step together in one compiled call.
 
     It takes `make`'s arguments but `chain`, and Gymnasium's `autoreset_mode`: `NextStep`
-    (default), `SameStep` or `Disabled`.
+    (default), `SameStep` or `Disabled`. Copies of a PDDL environment share their ground tables,
+    but step in turn.
     """
+    if is_pddl(world) or "problems" in options:
+        count = whole_number("num_envs", num_envs, 1)
+        mode = options.pop("autoreset_mode", AutoresetMode.NEXT_STEP)
+        modes = [known.value for known in AutoresetMode]
+        if not isinstance(mode, AutoresetMode) and mode not in modes:
+            raise InputError(unknown("autoreset_mode", mode, modes))
+        first = make(world, **options)
+        return SyncVectorEnv([lambda: deepcopy(first)] * count, autoreset_mode=mode)
     from planmend.envs.grid.vector import GridVectorEnv
 
     envs = GridVectorEnv(world, num_envs, **_settled(options))
@@ -63,11 +86,25 @@ def register_worlds() -> None:
             )
 
 
+def _make_pddl(world: str | PathLike[str], options: dict[str, Any]) -> gymnasium.Env[Any, Any]:
+    from planmend.envs.pddl.env import PddlEnv
+
+    if world in built_in_names("world"):
+        raise InputError(f"{world} takes no problems; only a PDDL domain does")
+    env = PddlEnv(world, **options)
+    kwargs = {"world": world, **options}
+    env.spec = EnvSpec(
+        "planmend/Pddl", _PDDL_ENV, order_enforce=False, disable_env_checker=True, kwargs=kwargs
+    )
+    return env
+
+
 def _settled(options: dict[str, Any]) -> dict[str, Any]:
-    """Turn a one-shot iterator of novelties into a list, which the spec can use again."""
-    novelties = options.get("novelties")
-    if isinstance(novelties, Iterable) and iter(novelties) is novelties:
-        options["novelties"] = list(novelties)
+    """Turn one-shot iterators into lists, which the spec can use again."""
+    for name in ("novelties", "problems"):
+        given = options.get(name)
+        if isinstance(given, Iterable) and iter(given) is given:
+            options[name] = list(given)
     return options
 
 

@@ -1,6 +1,6 @@
 """The all-outcomes determinisation: each way an operator can turn out becomes an operator."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -14,7 +14,8 @@ DEFAULT_MAX_OUTCOMES = 4096
 # What the reader allows probabilities to be off by, as in three times 0.333333.
 _ROUNDING = 1.5e-6
 
-_Outcome = tuple[Effect, ...]
+Outcomes = dict[tuple[Effect, ...], float]
+"""Effects that involve no chance, each with its probability."""
 
 
 class _TooMany(Exception):
@@ -50,8 +51,8 @@ def determinise(task: Task) -> tuple[Task, Mapping[str, str]]:
     return replace(task, domain=replace(domain, vocabulary=vocabulary)), origins
 
 
-def outcomes(name: str, operator: Operator, objects: Objects) -> list[_Outcome]:
-    """Return the operator's effects for each way that chance can fall."""
+def outcomes(name: str, operator: Operator, objects: Objects) -> Outcomes:
+    """Return the ways that an operator can turn out, in the order that `determinise` lists them."""
     most = limit("PLANMEND_MAX_OUTCOMES", DEFAULT_MAX_OUTCOMES)
     try:
         return _joint(operator.effects, objects, most)
@@ -61,25 +62,30 @@ def outcomes(name: str, operator: Operator, objects: Objects) -> list[_Outcome]:
         ) from None
 
 
-def _joint(effects: Sequence[Effect], objects: Objects, most: int) -> list[_Outcome]:
-    joint: list[_Outcome] = [()]
+def _joint(effects: Sequence[Effect], objects: Objects, most: int) -> Outcomes:
+    joint: Outcomes = {(): 1.0}
     for effect in effects:
         own = _alternatives(effect, objects, most)
         if len(joint) * len(own) > most:
             raise _TooMany
-        joint = list(dict.fromkeys(before + after for before in joint for after in own))
+        joint = _summed((old + new, p * q) for old, p in joint.items() for new, q in own.items())
     return joint
 
 
-def _alternatives(effect: Effect, objects: Objects, most: int) -> list[_Outcome]:
+def _alternatives(effect: Effect, objects: Objects, most: int) -> Outcomes:
     match effect:
         case Chance(probabilities, branches):
-            possible = [b for p, b in zip(probabilities, branches, strict=True) if p > 0]
-            found = [outcome for branch in possible for outcome in _joint(branch, objects, most)]
-            return [*found, ()] if sum(probabilities) < 1 - _ROUNDING else found
+            possible = [(b, p) for b, p in zip(branches, probabilities, strict=True) if p > 0]
+            if (rest := 1 - sum(probabilities)) > _ROUNDING:
+                possible.append(((), rest))
+            return _summed(
+                (outcome, p * q)
+                for branch, p in possible
+                for outcome, q in _joint(branch, objects, most).items()
+            )
         case ForEach((), conditions, inner) if has_chance(inner):
-            found = _joint(inner, objects, most)
-            return [(ForEach((), conditions, outcome),) if outcome else () for outcome in found]
+            found = _joint(inner, objects, most).items()
+            return {(ForEach((), conditions, own),) if own else (): p for own, p in found}
         case ForEach(parameters, conditions, inner) if has_chance(inner):
             # Chance falls anew for each binding.
             names = [parameter.name for parameter in parameters]
@@ -87,4 +93,11 @@ def _alternatives(effect: Effect, objects: Objects, most: int) -> list[_Outcome]
             rows = product(*(objects.of_type(parameter.type) for parameter in parameters))
             unrolled = [substitute(body, dict(zip(names, row, strict=True))) for row in rows]
             return _joint(unrolled, objects, most)
-    return [(effect,)]
+    return {(effect,): 1.0}
+
+
+def _summed(outcomes: Iterable[tuple[tuple[Effect, ...], float]]) -> Outcomes:
+    summed: Outcomes = {}
+    for effects, probability in outcomes:
+        summed[effects] = summed.get(effects, 0.0) + probability
+    return summed

@@ -12,7 +12,7 @@ from itertools import groupby
 from typing import Protocol
 
 from planmend.errors import LimitError, unknown
-from planmend.planning.determinisation import outcomes
+from planmend.planning.determinisation import Outcomes, outcomes
 from planmend.planning.formulas import (
     Binding,
     Chance,
@@ -153,7 +153,7 @@ def validate(task: Task, steps: Sequence[Step]) -> Validation:
 
 
 def _results(
-    task: Task, state: State, step: Step, effects: dict[str, list[tuple[Effect, ...]]]
+    task: Task, state: State, step: Step, effects: dict[str, Outcomes]
 ) -> Iterator[State | _Refusal]:
     binding = _bind(task, state, step)
     if isinstance(binding, _Refusal):

@@ -15,6 +15,7 @@ from planmend.planning.task import TOTAL_COST, Derived, Domain, Operator
 _SECTIONS = (
     ":requirements", ":types", ":constants", ":predicates", ":functions", ":derived", ":action",
 )  # fmt: skip
+_RESERVED = ("and", "or", "not", "+", "*", "/", "<", "<=", ">=", ">")
 _ACTION_KEYS = (":parameters", ":precondition", ":effect")
 
 
@@ -70,13 +71,20 @@ def _signatures(
     for section in sections:
         for entry, result in s.typed_list(section[1:]):
             declaration = s.form(entry, f"a {kind}")
-            name = s.name(s.head(declaration, f"a {kind}'s name"), f"a {kind}'s name")
+            name = _declared_name(declaration, kind)
             if result not in (None, "number", "int", "float"):
                 raise Fault(name, f"{str(name)!r} has objects as values, which is not supported")
             parameters = s.parameters(declaration[1:], types, may_repeat=True)
             if len(signatures.setdefault(str(name), parameters)) != len(parameters):
                 raise Fault(name, f"the {kind} {str(name)!r} is declared twice, differently")
     return signatures
+
+
+def _declared_name(declaration: list[Tree], kind: str) -> str:
+    name = s.name(s.head(declaration, f"a {kind}'s name"), f"a {kind}'s name")
+    if name in _RESERVED:
+        raise Fault(name, f"{str(name)!r} is PDDL's own word, so it cannot name a {kind}")
+    return name
 
 
 def _operator(section: list[Tree], types: Parents, expressions: Expressions) -> Operator:
@@ -101,8 +109,7 @@ def _derived_head(section: list[Tree], types: Parents) -> tuple[str, tuple[Param
     if len(section) != 3:
         raise Fault(section, "expected (:derived (PREDICATE VARIABLES) CONDITION)")
     declaration = s.form(section[1], "a predicate")
-    name = s.name(s.head(declaration, "a predicate's name"), "a predicate's name")
-    return str(name), s.parameters(declaration[1:], types)
+    return str(_declared_name(declaration, "predicate")), s.parameters(declaration[1:], types)
 
 
 def _derived_rules(

@@ -41,6 +41,7 @@ FAULTS = [
     ("(road ?a ?b))", "(^preference p (road ?a ?b)))", "preferences are not supported"),
     ("(?v - van ?a", "(?v - ^vann ?a", "unknown type 'vann'"),
     ("(?v - van ?a", "(?v -  van ^?v", "?v is declared twice"),
+    ("(:functions (fuel", "(:functions (^/) (fuel", "'/' is PDDL's own word"),
     (":precondition", "^:precondtion", "did you mean ':precondition'"),
     ("(:action wait", "(:action ^drive", "defined twice"),
     ("(:action wait", "^(:durative-action wait", "durative actions are not supported"),

@@ -1,9 +1,6 @@
 """The lifted state: objects, atoms and counts. Hidden variables are left out."""
 
-from typing import Any
-
 import numpy as np
-from gymnasium import Space
 
 from planmend.domains.cells import FACINGS
 from planmend.domains.vocabulary import CELL, cell_name, geometry, vocabulary_of
@@ -11,24 +8,8 @@ from planmend.domains.world import World
 from planmend.envs.grid import kernel as k
 from planmend.envs.grid.batch import Batch
 from planmend.envs.grid.sensors.base import Sensor
+from planmend.envs.spaces import StateSpace
 from planmend.planning.state import Objects, Relation, State
-
-
-class StateSpace(Space[State]):
-    """All symbolic states. Its members are not numbers, so it cannot be sampled or flattened."""
-
-    @property
-    def is_np_flattenable(self) -> bool:
-        return False
-
-    def contains(self, x: Any) -> bool:
-        return isinstance(x, State)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, StateSpace)
-
-    def __repr__(self) -> str:
-        return "StateSpace()"
 
 
 class Symbolic(Sensor):

@@ -1,0 +1,5 @@
+(define (problem summer)
+  (:domain courier)
+  (:objects book - parcel depot shop - place)
+  (:init (van-at depot) (at book depot) (road depot shop) (road shop depot) (= (fuel) 3))
+  (:goal (at book shop)))

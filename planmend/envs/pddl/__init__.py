@@ -1,0 +1,1 @@
+"""Any PDDL domain with its problems as a Gymnasium environment."""

@@ -1,0 +1,78 @@
+"""One compiled call for a whole step: take an action, test the goal, list what can be done next."""
+
+import numpy as np
+
+from planmend.jit import compiled
+from planmend.planning.ground import stepping
+from planmend.planning.ground.stepping import Bits, Flags, Floats, Ints, Tables
+
+ACTION, RANK, LOW, HIGH = range(4)
+"""A rule's columns: the action that fires it, its rank among those that the action could fire,
+and the draws for which it is the outcome."""
+RULE_COUNT, ACTION_COUNT, IS_GOAL = range(3)
+NO_ACTION = -1
+
+
+@compiled
+def advance(
+    t: Tables, rules: Floats, bits: Bits, values: Floats, spare_bits: Bits, spare_values: Floats,
+    found: Ints, listed: Ints, mask: Flags, status: Ints, action: int, draw: float,
+) -> float:  # fmt: skip
+    """Take an action in place and return its cost, or NaN if it fails and nothing changes.
+
+    `found`, `listed` and `mask` hold the rules and the actions that apply, with their counts in
+    `status`. `NO_ACTION` only works those out.
+    """
+    cost = 0.0
+    if action != NO_ACTION:
+        chosen = -1
+        for index in range(status[RULE_COUNT]):
+            rule = found[index]
+            fires = rules[rule, ACTION] == action and rules[rule, LOW] <= draw < rules[rule, HIGH]
+            if fires and (chosen < 0 or rules[rule, RANK] < rules[chosen, RANK]):
+                chosen = rule
+        if chosen < 0:
+            return np.nan
+        cost = stepping.apply(t, chosen, bits, values, spare_bits, spare_values)
+        for word in range(len(bits)):
+            bits[word] = spare_bits[word]
+        for fluent in range(len(values)):
+            values[fluent] = spare_values[fluent]
+    stepping.derive(t, bits, values)
+    for index in range(status[ACTION_COUNT]):
+        mask[listed[index]] = False
+    kept = actions = is_goal = 0
+    for index in range(stepping.applicable(t, bits, found)):
+        rule = found[index]
+        if rule >= len(rules):
+            is_goal = 1
+            continue
+        # Only trying a numeric effect shows whether it is defined.
+        if len(values) and np.isnan(
+            stepping.apply(t, rule, bits, values, spare_bits, spare_values)
+        ):
+            continue
+        found[kept] = rule
+        kept += 1
+        own = int(rules[rule, ACTION])
+        if not mask[own]:
+            mask[own] = True
+            listed[actions] = own
+            actions += 1
+    status[RULE_COUNT], status[ACTION_COUNT], status[IS_GOAL] = kept, actions, is_goal
+    return cost
+
+
+@compiled
+def fill(
+    bits: Bits, values: Floats, places: Ints, vector: np.ndarray[tuple[int], np.dtype[np.float32]]
+) -> None:
+    """Write each fact and then each value to its place in the vector, unless that is negative."""
+    fact_count = len(places) - len(values)
+    for fact in range(fact_count):
+        if places[fact] >= 0 and stepping.is_set(bits, fact):
+            vector[places[fact]] = 1
+    for fluent in range(len(values)):
+        place = places[fact_count + fluent]
+        if place >= 0 and not np.isnan(values[fluent]):
+            vector[place] = values[fluent]
