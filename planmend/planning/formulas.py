@@ -193,9 +193,13 @@ def children(node: Node) -> tuple[Node, ...]:
 
 
 def walk(nodes: Iterable[Node]) -> Iterator[Node]:
-    for node in nodes:
+    """Yield each node, and after it all that it contains."""
+    waiting = list(nodes)[::-1]
+    while waiting:
+        node = waiting.pop()
         yield node
-        yield from walk(children(node))
+        if type(node) not in (Atom, Fluent, float):
+            waiting += children(node)[::-1]
 
 
 def constants(nodes: Iterable[Node]) -> list[str]:

@@ -17,8 +17,11 @@ from planmend.planning.ground import stepping as st
 Column = NDArray[np.int64]
 Matrix = NDArray[np.int64]
 
-UNSEEN, SEEN, PLACELESS = range(3)
-"""What an action is to the abstraction. A placeless one touches nothing that was forgotten."""
+UNSEEN, SEEN, HARMLESS = range(3)
+"""What an action is to the abstraction. 
+
+A harmless one changes nothing that was forgotten, and uses up nothing that another move needs.
+"""
 
 _MOST_COUNTERS = 64
 _MOST_MOVES = 1500
@@ -110,9 +113,11 @@ def abstract(task: GroundTask, headroom: int) -> Abstraction:
     is_seen = changes[kinds[: task.action_count]]
     effect_owners = np.arange(task.action_count).repeat(np.diff(t.effect_starts))
     is_seen[effect_owners[changes[kinds[is_effect]]]] = True
-    is_placed = np.zeros(rule_count, np.bool_)
-    is_placed[rules[(roles >= st.DELETES) & _is_one_of_many(task)[facts]]] = True
-    visibility = is_seen * np.where(is_placed[: task.action_count], SEEN, PLACELESS)
+    may_harm = np.zeros(rule_count, np.bool_)
+    may_harm[rules[(roles >= st.DELETES) & _is_one_of_many(task)[facts]]] = True
+    is_contested = (needs[moves] > 0).sum(axis=0) > 1
+    may_harm |= (deltas[:, kept & is_contested] < 0).any(axis=1)[kinds]
+    visibility = is_seen * np.where(may_harm[: task.action_count], SEEN, HARMLESS)
     return Abstraction(
         members[kept], np.where(is_group, -1, np.arange(width) - group_count)[kept],
         caps[kept], is_sticky[kept],

@@ -11,7 +11,7 @@ from planmend.jit import compiled, wide
 from planmend.planning.ground import GroundTask
 from planmend.planning.ground.stepping import Bits, Floats, Ints, Tables, applicable, apply, derive
 from planmend.planning.search import frontier as fr
-from planmend.planning.search.abstraction import PLACELESS, UNSEEN
+from planmend.planning.search.abstraction import HARMLESS, UNSEEN
 from planmend.planning.search.distances import Distances, locate
 from planmend.planning.search.frontier import Frontier, find_or_index, pop, push
 from planmend.planning.search.relaxation import DEAD_END, Relaxation, estimate, no_relaxation
@@ -37,7 +37,7 @@ class Strategy:
     step_bonus: float = 0.0
     """What each abstract step that remains adds to the estimate. More is greedier."""
     commits: bool = False
-    """Take an action alone if it is placeless and on a best abstract plan. This loses plans."""
+    """Take an action alone if it is harmless and on a best abstract plan. This loses plans."""
     relaxation: Relaxation | None = None
     relaxed_weight: float = 0.0
     """How much the relaxed plan's unseen cost counts. At 0, only its length does, greedily."""
@@ -101,7 +101,7 @@ def _committed(
     words, spare, here = len(bits), f.counts[fr.NODES], f.links[node, fr.ABSTRACT]
     next_bits, next_values = f.states[spare, :words], f.values[spare, words:]
     for action in found[:count]:
-        if d.visibility[action] == PLACELESS:
+        if d.visibility[action] == HARMLESS:
             cost = apply(t, wide(action), bits, f.values[node, words:], next_bits, next_values)
             there = locate(d, next_bits, next_values)
             is_nearer = d.steps_left[there] < d.steps_left[here]

@@ -21,7 +21,7 @@ from planmend.planning.simulation import plan_cost, validate
 from planmend.planning.state import State
 from planmend.planning.task import Domain, Operator, Task
 
-_HEADROOMS = (5, 3, 1)
+_HEADROOMS = (8, 3, 1)
 _EXPANSIONS = 6000
 _THOROUGH_EXPANSIONS = 300_000
 
@@ -101,7 +101,7 @@ def _good(task: GroundTask, distances: Distances, deadline: float, thorough: boo
     least, most = (float(missed.min()), float(missed.max())) if len(missed) else (1.0, 1.0)
     # With an expansion for every fact, a maze of any size is solved outright.
     budget = max(_EXPANSIONS, 2 * task.fact_count)
-    nearly_exact = [Strategy(bonus * least, commits=True, expansions=budget) for bonus in (1, 4)]
+    nearly_exact = [Strategy(bonus * least, commits=True, expansions=budget) for bonus in (1, 2, 4)]
     for strategy in [Strategy(expansions=_THOROUGH_EXPANSIONS)] * thorough + nearly_exact:
         result = best_first(task, distances, strategy, deadline)
         if result.end in (End.SOLVED, End.OUT_OF_TIME):
