@@ -11,6 +11,10 @@ from dataclasses import dataclass
 from planmend.errors import InputError
 
 
+class NoPlanError(InputError):
+    """A planner's output is well formed, but holds no plan."""
+
+
 @dataclass(frozen=True)
 class _Log:
     """Each pattern matches at the start of a line."""
@@ -60,12 +64,12 @@ def plan_lines(lines: Sequence[str], source: str) -> Sequence[int]:
         if not starts and not _matching(log.sign, stripped):
             continue
         if not starts:
-            raise InputError(f"{source}: this is output of {log.planner}, but it holds no plan")
+            raise NoPlanError(f"{source}: this is output of {log.planner}, but it holds no plan")
         ends = _matching(log.end, stripped)
         # Fast Downward also prints its mark for a search that finds no better plan.
         closed = [start for start in starts if ends and start < ends[-1]]
         if not closed and not log.may_lack_end:
-            raise InputError(f"{source}: this output of {log.planner} holds no complete plan")
+            raise NoPlanError(f"{source}: this output of {log.planner} holds no complete plan")
         start = (closed or starts)[-1]
         end = next((end for end in ends if end > start), len(lines))
         return [n for n in range(start + 1, end) if not re.match(log.aside, stripped[n])]

@@ -55,6 +55,10 @@ class TestEnhsp(EngineContract):
     def test_its_known_faults_are_avoided(self, task):
         assert solve(task, timeout=60, engine=self.engine, optimal=True).cost == 1
 
+    def test_a_cost_may_be_a_number_plus_a_fluent(self):
+        task = priced("2) (increase (total-cost) (toll)", 3, 0, toll=2)
+        assert solve(task, timeout=60, engine=self.engine, optimal=True).cost == 3
+
     def test_a_crash_is_not_called_unsolvable(self, monkeypatch):
         monkeypatch.setattr("planmend.planning.engines.enhsp.for_enhsp", lambda task: task)
         task = task_of(
@@ -94,12 +98,12 @@ def test_a_unified_planning_engine_runs_by_name():
     [
         (FAST_DOWNWARD, "--alias lama --plan-file {plan} {domain} {problem}"),
         (FAST_DOWNWARD, "--alias lama {domain} {problem}"),
-        (ENHSP, "-o {domain} -f {problem}"),
+        (ENHSP, "-o {domain} -f {problem} -planner opt-hrmax"),
     ],
 )
 def test_real_planners_run_from_templates(program, arguments):
     engine = f"{shlex.join(program)} {arguments}"
-    assert solve(priced(3, 1, 1), timeout=60, engine=engine).cost == 2
+    assert solve(priced(3, 1, "(toll)"), timeout=60, engine=engine).cost == 2
 
 
 def test_output_without_a_plan_is_not_read_as_an_empty_plan(tmp_path):

@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 from planmend.errors import InputError
@@ -25,7 +26,18 @@ def solve(
     """
     if not 0 <= timeout < math.inf:
         raise InputError(f"timeout must be a number of seconds, not {timeout!r}")
-    name = catalogue.default(optimal) if engine is None else engine
+    if engine is not None:
+        return _solve(task, timeout, engine, optimal)
+    name, started = catalogue.default(optimal), time.perf_counter()
+    if name != catalogue.BUILTIN:
+        # Kairos is young, and fails on the odd task. Whoever named no engine just wants a plan.
+        with suppress(InputError):
+            return _solve(task, timeout, name, optimal)
+    left = max(0, timeout - (time.perf_counter() - started))
+    return _solve(task, left, catalogue.BUILTIN, optimal)
+
+
+def _solve(task: Task, timeout: float, name: str, optimal: bool) -> Solution:
     solver = catalogue.solver(name)
     started = time.perf_counter()
     certain, origins = determinise(task)

@@ -5,12 +5,14 @@ import re
 import shlex
 import shutil
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from planmend.errors import InputError, LimitError, unknown
 from planmend.files import read_text
 from planmend.planning.engines.processes import Workspace, workspace
 from planmend.planning.engines.solution import Solution
+from planmend.planning.planner_logs import NoPlanError
 from planmend.planning.plans import Step, parse_plan
 from planmend.planning.portable.names import Renaming
 from planmend.planning.simulation import validate
@@ -43,9 +45,10 @@ def solve(task: Task, *, timeout: float, optimal: bool, engine: str) -> Solution
     if ended.code != 0:
         raise InputError(f"{task.name}: {words[0]} gave no plan and ended with {ended.summary}")
     if "{plan}" not in engine:
-        steps = _steps(ended.output, f"the output of {words[0]}")
-        if steps or validate(task, ()).valid:
-            return _solved(names, steps)
+        with suppress(NoPlanError):
+            steps = _steps(ended.output, f"the output of {words[0]}")
+            if steps or validate(task, ()).valid:
+                return _solved(names, steps)
     raise LimitError(
         f"{task.name}: {words[0]} gave no plan, which does not prove that there is none; "
         f"it ended with {ended.summary}"

@@ -12,6 +12,8 @@ from unified_planning.model.metrics import MinimizeSequentialPlanLength
 from planmend.errors import InputError
 from planmend.planning.exchange.plans import from_plan
 from planmend.planning.exchange.to_problem import to_problem
+from planmend.planning.portable.classical import classical
+from planmend.planning.portable.costs import comparisons, without_metric
 from planmend.planning.reading import read_task
 from planmend.planning.task import Task
 
@@ -22,13 +24,14 @@ def _answer(task: Task, name: str, module: str, class_name: str, optimal: bool) 
     engine = getattr(import_module(module), class_name)()
     if optimal and not engine.satisfies(OptimalityGuarantee.SOLVED_OPTIMALLY):
         raise InputError(f"the engine {name!r} cannot prove a plan optimal")
-    problem = to_problem(task)
+    problem = None if task.metric is None else to_problem(task)
+    # With no proof wanted any plan will do, and its cost is worked out afterwards.
+    if problem is None or not (optimal or engine.supports(problem.kind)):
+        plain = without_metric(task)
+        problem = to_problem(plain if comparisons(task) else classical(plain, name, exact=False))
     if optimal and not problem.quality_metrics:
         # With no metric, even optimal engines do not say that their plan is optimal.
         problem.add_quality_metric(MinimizeSequentialPlanLength())
-    if not optimal and not engine.supports(problem.kind):
-        # Any plan will do, and its cost is worked out afterwards.
-        problem.clear_quality_metrics()
     if not engine.supports(problem.kind):
         lacking = sorted(problem.kind.features - engine.supported_kind().features)
         raise InputError(f"{task.name}: {name} does not support {', '.join(lacking)}")

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from planmend.errors import InputError
-from planmend.planning.formulas import Compare, Effect, Expression, Fluent, ForEach, Update, walk
-from planmend.planning.portable.costs import action_costs, counts_steps
+from planmend.planning.formulas import Effect, Expression, Fluent, ForEach, Update
+from planmend.planning.portable.costs import action_costs, comparisons, counts_steps
 from planmend.planning.state import State
 from planmend.planning.task import TOTAL_COST, Task
 from planmend.planning.writer import write, write_number
@@ -19,12 +19,11 @@ def classical(task: Task, planner: str, *, exact: bool) -> Task:
 
     With `exact`, the cheapest plans stay the cheapest. Without, costs may be rounded or dropped.
     """
-    for node in walk([*task.domain.nodes, task.goal]):
-        if isinstance(node, Compare):
-            raise InputError(
-                f"{task.name}: {planner} has no numeric fluents, which {write(node)} needs; "
-                "the engines builtin, kairos and enhsp have them"
-            )
+    if numeric := comparisons(task):
+        raise InputError(
+            f"{task.name}: {planner} has no numeric fluents, which {write(numeric[0])} needs; "
+            "the engines builtin, kairos and enhsp have them"
+        )
     costs = action_costs(task)
     sums = {name: _sum(amounts) for name, amounts in (costs or {}).items()}
     if costs is None or None in sums.values():

@@ -1,7 +1,7 @@
 """Leaves only types that form a tree and that every atom respects.
 
 `either` and second parents become static predicates. A declaration that some use of it does not
-fit, which our reader allows, is widened to `object`.
+fit is widened to `object`.
 """
 
 from collections.abc import Iterable, Iterator, Mapping

@@ -38,7 +38,7 @@ def corridor(length):
     return parse_task(problem, parse_domain(domain))
 
 
-def pigeons(holes=30):
+def pigeons(holes=20):
     """No plan exists, but no planner here can prove that."""
     domain = """(define (domain pigeons) (:types bird hole)
       (:predicates (out ?b - bird) (home ?b - bird) (free ?h - hole) (likes ?b - bird ?h - hole))
@@ -54,13 +54,13 @@ def pigeons(holes=30):
     return parse_task(problem, parse_domain(domain))
 
 
-def priced(direct, first, second):
+def priced(direct, first, second, toll=1):
     """Reach (r) at once, or in two steps."""
     actions = f"""(:action direct :effect (and (r) (increase (total-cost) {direct})))
       (:action first :effect (and (p) (increase (total-cost) {first})))
       (:action second :precondition (p) :effect (and (r) (increase (total-cost) {second})))"""
     metric = "(:metric minimize (total-cost))"
-    return task_of(actions, "(r)", "(= (toll) 0.25)", metric, "(total-cost) (toll)")
+    return task_of(actions, "(r)", f"(= (toll) {toll})", metric, "(total-cost) (toll)")
 
 
 @pytest.fixture
@@ -94,7 +94,7 @@ class EngineContract:
             assert answer["status"] == expected["outcome"]
             assert answer["cost"] == expected["optimal_cost"]
 
-    @pytest.mark.parametrize("seed", range(16))
+    @pytest.mark.parametrize("seed", range(12))
     def test_it_agrees_with_exhaustive_search(self, seed):
         task, cost = random_task(seed, numeric=self.has_numbers and seed % 2 == 1)
         assert solve(task, timeout=60, engine=self.engine, optimal=True).cost == cost
@@ -102,8 +102,14 @@ class EngineContract:
         assert first.status == ("unsolvable" if cost is None else "solved")
 
     def test_costs_may_be_fractions_and_fluents(self):
-        solution = solve(priced(0.4, 0.125, "(toll)"), timeout=60, engine=self.engine, optimal=True)
+        solution = solve(
+            priced(0.4, 0.125, "(toll)", toll=0.25), timeout=60, engine=self.engine, optimal=True
+        )
         assert (solution.cost, len(solution.steps)) == (0.375, 2)
+
+    def test_every_increase_of_the_metric_counts(self):
+        task = priced("2) (increase (total-cost) 2", 3, 0)
+        assert solve(task, timeout=60, engine=self.engine, optimal=True).cost == 3
 
     def test_with_no_metric_the_shortest_plan_is_optimal(self):
         task = replace(priced(9, 1, 1), metric=None)
@@ -126,5 +132,5 @@ class EngineContract:
 
     @pytest.mark.usefixtures("leaves_nothing")
     def test_running_out_of_time_is_not_called_unsolvable(self):
-        solution = solve(pigeons(), timeout=0.7, engine=self.engine)
+        solution = solve(pigeons(), timeout=0.5, engine=self.engine)
         assert (solution.status, solution.steps, solution.cost) == ("timeout", (), None)

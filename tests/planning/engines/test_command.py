@@ -129,6 +129,12 @@ def test_a_wrong_template_is_refused(template, message):
         solve(corridor(2), timeout=60, engine=template)
 
 
+def test_a_log_without_a_plan_is_no_proof(planner):
+    engine = planner("print('Domain parsed\\nUnsolvable Problem')", "{domain} {problem}")
+    with pytest.raises(LimitError, match="does not prove"):
+        solve(corridor(2), timeout=60, engine=engine)
+
+
 def test_a_command_proves_nothing_optimal(planner):
     with pytest.raises(InputError, match="cannot prove a plan optimal"):
         solve(corridor(2), timeout=60, engine=planner(""), optimal=True)

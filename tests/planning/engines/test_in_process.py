@@ -26,6 +26,13 @@ def test_the_default_is_kairos_where_it_is_installed_and_no_proof_is_wanted(monk
     assert solve(corridor(3), timeout=60).cost == 3
 
 
+def test_the_default_falls_back_when_kairos_fails_but_a_named_engine_does_not(monkeypatch):
+    monkeypatch.setattr("planmend.planning.engines.kairos.write_problem", lambda task: "(")
+    with pytest.raises(InputError, match="Kairos cannot read"):
+        solve(corridor(3), timeout=60, engine="kairos")
+    assert solve(corridor(3), timeout=60).cost == 3
+
+
 @pytest.mark.parametrize(
     ("engine", "package", "command"),
     [
