@@ -1,6 +1,7 @@
 """A PDDL domain with its problems as a Gymnasium environment."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from math import isnan, nan
 from operator import index as as_index
 from typing import Any
@@ -58,10 +59,13 @@ class PddlEnv(gymnasium.Env[Any, Any]):
         self._max_steps = None if max_steps is None else whole_number("max_steps", max_steps, 1)
         self._is_vector, self._gives_mask = observation == "vector", action_mask
         self._catalogue = catalogue = Catalogue(*locate(world, problems), operators_as_actions)
-        self.action_space = gymnasium.spaces.Discrete(len(catalogue.actions))
         self.observation_space = catalogue.features.space if self._is_vector else StateSpace()
-        self._mask = np.zeros(len(catalogue.actions), np.bool_)
         self._index: int | None = None
+
+    @cached_property
+    def action_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
+        """Numbering actions grounds every problem, which stepping by name never needs."""
+        return gymnasium.spaces.Discrete(len(self.actions))
 
     @property
     def actions(self) -> Sequence[Action]:
@@ -104,11 +108,11 @@ class PddlEnv(gymnasium.Env[Any, Any]):
         info: dict[str, Any] = {"problem": index, "problem_file": catalogue.problem_files[index]}
         info["domain_file"] = catalogue.domain_file
         if self._gives_mask:
-            info["action_mask"] = self._mask.astype(np.int8)
+            info["action_mask"] = self.action_masks().view(np.int8)
         return self._observe(), info
 
     def _choose_problem(self, wanted: object, initial: object) -> int:
-        count = len(self._catalogue.problems)
+        count = len(self._catalogue.tasks)
         if wanted is None and initial is not None:
             wanted = initial.get("problem") if isinstance(initial, Mapping) else None
             wanted = self._index if wanted is None else wanted
@@ -122,78 +126,83 @@ class PddlEnv(gymnasium.Env[Any, Any]):
 
     def _start(self, index: int, initial: object) -> None:
         catalogue = self._catalogue
-        problem = catalogue.problems[index]
+        problem = own = catalogue.problem(index)
         packed = None
         if initial is not None:
             state = state_from(initial, problem.task)
             if (packed := problem.pack(state)) is None:
                 problem = catalogue.restarted(index, state)
         if self._is_vector:
-            is_own = problem is catalogue.problems[index]
-            self._layout = (
-                catalogue.layouts[index] if is_own else catalogue.features.layout(problem)
-            )
+            is_own = problem is own
+            self._layout = catalogue.layout(index) if is_own else catalogue.features.layout(problem)
             self._blank = self._layout.blank()
         self._index, self._problem, self._steps = index, problem, 0
         self._bits, self._values = packed or (problem.bits.copy(), problem.values.copy())
         found, self._listed = (np.zeros(problem.most_found, np.int32) for _ in range(2))
         self._status = np.zeros(3, np.int32)
-        self._mask[:] = False
+        is_listed = np.zeros(len(problem.actions), np.bool_)
         self._arrays = (
             problem.rules, self._bits, self._values, self._bits.copy(), self._values.copy(),
-            found, self._listed, self._mask, self._status,
+            found, self._listed, is_listed, self._status,
         )  # fmt: skip
         kernel.advance(problem.tables, *self._arrays, kernel.NO_ACTION, 0.0)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Take an action by its id or its name. One that does not apply changes nothing."""
         self._require_reset()
-        is_id = type(action) is int and 0 <= action < len(self._mask)
-        number = action if is_id else self._id_of(action)
-        problem, cost = self._problem, nan
-        if number is not None:
+        problem, place, cost = self._problem, self._place_of(action), nan
+        if place is not None:
             draw = self.np_random.random() if problem.has_chance else 0.0
-            cost = kernel.advance(problem.tables, *self._arrays, number, draw)
+            cost = kernel.advance(problem.tables, *self._arrays, place, draw)
         self._steps += 1
         succeeded, solved = not isnan(cost), self._status.item(kernel.IS_GOAL) == 1
         info: dict[str, Any] = {"result": succeeded, "step_cost": cost if succeeded else 0.0}
         if self._gives_mask:
-            info["action_mask"] = self._mask.astype(np.int8)
+            info["action_mask"] = self.action_masks().view(np.int8)
         is_late = self._max_steps is not None and self._steps >= self._max_steps
         return self._observe(), float(solved), solved, is_late and not solved, info
 
-    def _id_of(self, action: Any) -> int | None:
-        """Return None for a well-formed action that no state allows."""
+    def _place_of(self, action: Any) -> int | None:
+        """Return the action's place among this problem's; None if no state of it allows that."""
+        own = self._problem.actions
+        if type(action) is Action and (place := own.known_places.get(action)) is not None:
+            return place
         if isinstance(action, str | tuple | Step):
-            named = self._catalogue.controls.named(action, self._problem.task.init.objects)
-            return self._catalogue.actions.id_of(named)
+            objects = self._problem.task.init.objects
+            return own.place_of(self._catalogue.controls.named(action, objects))
         try:
             number = as_index(action)
         except TypeError:
             number = -1
-        if not 0 <= number < len(self._mask):
+        keys = self._catalogue.actions.keys
+        if not 0 <= number < len(keys):
             raise InputError(
-                f"the action must be an id from 0 to {len(self._mask) - 1} or a name such as "
+                f"the action must be an id from 0 to {len(keys) - 1} or a name such as "
                 f"'{self.actions[0]}', not {action!r}"
             )
-        return number
+        return own.place_of_key(keys.item(number))
 
     def _observe(self) -> Any:
         if self._is_vector:
             return self._layout.filled(self._blank, self._bits, self._values)
         return PackedState(self._problem, self._bits, self._values)
 
-    def applicable_actions(self) -> list[int]:
-        """Return the ids of the actions that would succeed now, in order."""
+    def applicable_actions(self) -> list[Action]:
+        """Return the actions that would succeed now, in alphabetical order."""
         self._require_reset()
-        ids: list[int] = self._listed[: self._status.item(kernel.ACTION_COUNT)].tolist()
-        ids.sort()
-        return ids
+        places = self._listed[: self._status.item(kernel.ACTION_COUNT)].tolist()
+        places.sort()
+        return self._problem.actions.at(places)
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """Return which actions would succeed now, under the name that sb3-contrib calls."""
+        """Return which ids would succeed now, under the name that sb3-contrib calls."""
         self._require_reset()
-        return self._mask.copy()
+        every = self._catalogue.actions
+        # The extra entry takes the actions with no id, which only a given initial state can allow.
+        mask = np.zeros(len(every) + 1, np.bool_)
+        places = self._listed[: self._status.item(kernel.ACTION_COUNT)]
+        mask[self._problem.ids_among(every).take(places)] = True
+        return mask[:-1]
 
     def symbolic_state(self) -> State:
         self._require_reset()

@@ -1,6 +1,6 @@
 """States as vectors that have the same length and meaning in all of an environment's problems."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,11 +44,13 @@ class Layout:
 class Features:
     """Atoms, then fluents, then the goal's parts; but none that is the same always and in all."""
 
-    def __init__(self, problems: Sequence[Problem]) -> None:
-        fixed = [_fixed(problem) for problem in problems]
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        fixed, features = [], set[_Feature]()
+        for problem in problems:
+            fixed.append(_fixed(problem))
+            features.update(filter(None, _changing(problem)))
         self._common = set(fixed[0].items()).intersection(*(own.items() for own in fixed))
-        features = {feature for own in fixed for feature, _ in own.items() - self._common}
-        features.update(feature for p in problems for feature in _changing(p) if feature)
+        features.update(feature for own in fixed for feature, _ in own.items() - self._common)
         self._places = {feature: n for n, feature in enumerate(sorted(features - {_SPENT}))}
         self.names = ["goal " * (kind == _GOAL) + text for kind, text in self._places]
         is_fluent = np.array([kind == _FLUENT for kind, _ in self._places], np.bool_)

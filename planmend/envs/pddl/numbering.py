@@ -46,15 +46,18 @@ class Codec:
 
 
 class Actions(Sequence[Action]):
-    """Every action that can apply in some problem, in alphabetical order. Its place is its id."""
+    """Distinct actions in alphabetical order. Each gets its object when it is first asked for."""
 
-    def __init__(self, codec: Codec, keys: Sequence[Keys]) -> None:
+    def __init__(self, codec: Codec, keys: Keys) -> None:
+        every = np.sort(keys)
+        self.keys = np.concatenate([every[:1], every[1:][every[1:] != every[:-1]]])
         self._codec = codec
-        every = np.sort(np.concatenate(keys))
-        self._keys = np.concatenate([every[:1], every[1:][every[1:] != every[:-1]]])
+        self._named: dict[int, Action] = {}
+        self.known_places: dict[Action, int] = {}
+        """Those of the actions that were asked for."""
 
     def __len__(self) -> int:
-        return len(self._keys)
+        return len(self.keys)
 
     @overload
     def __getitem__(self, index: int) -> Action: ...
@@ -62,15 +65,27 @@ class Actions(Sequence[Action]):
     def __getitem__(self, index: slice) -> list[Action]: ...
     def __getitem__(self, index: int | slice) -> Action | list[Action]:
         if isinstance(index, slice):
-            return list(map(self._codec.action, self._keys[index].tolist()))
-        return self._codec.action(int(self._keys[index]))
+            return list(map(self._codec.action, self.keys[index].tolist()))
+        return self._codec.action(int(self.keys[index]))
 
-    def id_of(self, action: Action) -> int | None:
-        key = self._codec.key(action)
-        place = int(self._keys.searchsorted(key))
-        return place if place < len(self._keys) and self._keys[place] == key else None
+    def at(self, places: list[int]) -> list[Action]:
+        named = self._named
+        try:
+            return [named[place] for place in places]
+        except KeyError:
+            for place in set(places).difference(named):
+                named[place] = self[place]
+                self.known_places[named[place]] = place
+            return self.at(places)
 
-    def ids_of(self, keys: Keys) -> NDArray[np.int64]:
-        """Return each key's id, or -1."""
-        places = self._keys.searchsorted(keys).clip(max=len(self._keys) - 1)
-        return np.where(self._keys[places] == keys, places, -1)
+    def place_of(self, action: Action) -> int | None:
+        return self.place_of_key(self._codec.key(action))
+
+    def place_of_key(self, key: int) -> int | None:
+        place = int(self.keys.searchsorted(key))
+        return place if place < len(self.keys) and self.keys.item(place) == key else None
+
+    def places_of(self, keys: Keys) -> NDArray[np.int64]:
+        """Return each key's place, or -1."""
+        places = self.keys.searchsorted(keys).clip(max=len(self.keys) - 1)
+        return np.where(self.keys[places] == keys, places, -1)

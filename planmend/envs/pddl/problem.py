@@ -5,8 +5,8 @@ from math import isnan, nan
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from planmend.envs.pddl import kernel
 from planmend.envs.pddl.actions import Controls
 from planmend.envs.pddl.numbering import Actions, Codec
 from planmend.envs.pddl.rules import ListedTask, rules_of
@@ -18,7 +18,7 @@ from planmend.planning.task import Task
 
 
 class Problem:
-    """It does not change once its actions are numbered, so copies of an environment share it."""
+    """Only its caches change, so copies of an environment share it."""
 
     def __init__(self, task: Task, controls: Controls, codec: Codec) -> None:
         self.task = task
@@ -32,15 +32,18 @@ class Problem:
         self.facts = [fact if fact and fact[0] in predicates else None for fact in grounded.facts]
         """What each bit stands for; None for the grounder's own."""
 
-        self.rules, self.keys = rules_of(grounded, task, origins, controls, codec)
-        """The kernel's rows, and the key of the action that fires each."""
+        self.rules, self.actions = rules_of(grounded, task, origins, controls, codec)
+        self._ids: NDArray[np.int64] | None = None
         self._last: tuple[int, dict[str, Relation]] | None = None
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Problem":
         return self
 
-    def number_actions(self, actions: Actions) -> None:
-        self.rules[:, kernel.ACTION] = actions.ids_of(self.keys)
+    def ids_among(self, every: Actions) -> NDArray[np.int64]:
+        """Return each own action's place among all the environment's, or -1."""
+        if self._ids is None:
+            self._ids = every.places_of(self.actions.keys)
+        return self._ids
 
     @cached_property
     def fixed_atoms(self) -> frozenset[Fact]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from planmend.envs.pddl import kernel
 from planmend.envs.pddl.actions import Controls
-from planmend.envs.pddl.numbering import Codec, Keys
+from planmend.envs.pddl.numbering import Actions, Codec
 from planmend.planning.determinisation import outcomes
 from planmend.planning.ground import GroundTask
 from planmend.planning.ground.stepping import Floats
@@ -34,8 +34,8 @@ class ListedTask(GroundTask):
 
 def rules_of(
     grounded: ListedTask, task: Task, origins: Mapping[str, str], controls: Controls, codec: Codec
-) -> tuple[Floats, Keys]:
-    """Return the kernel's rows, with no action ids yet, and the key of each one's action."""
+) -> tuple[Floats, Actions]:
+    """Return the kernel's rows, and the actions that they name by place."""
     count, operators = grounded.action_count, task.domain.operators
     rules, keys = np.zeros((count, 4)), np.zeros(count, codec.dtype)
     digits = np.array([codec.digits[name] for name in task.init.objects], np.int64)
@@ -61,7 +61,9 @@ def rules_of(
         if ranks.max(initial=0) > _MOST_RANK:
             ranks = np.unique(ranks, return_inverse=True)[1]
         rules[:, kernel.RANK] = ranks
-    return rules, keys
+    actions = Actions(codec, keys)
+    rules[:, kernel.ACTION] = actions.keys.searchsorted(keys)
+    return rules, actions
 
 
 def _draws(task: Task, origins: Mapping[str, str]) -> dict[str, tuple[float, float]]:

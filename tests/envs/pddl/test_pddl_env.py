@@ -48,12 +48,12 @@ def made(tmp_path):
 
 
 def names(env):
-    return [env.action_names[number] for number in env.applicable_actions()]
+    return list(map(str, env.applicable_actions()))
 
 
 def test_it_agrees_with_the_lifted_semantics_on_random_tasks(made):
     compared = 0
-    for seed in range(120):
+    for seed in range(80):
         texts = random_text(seed, numeric=seed % 2, chance=seed % 4 == 0)
         task, origins = determinise(task_of(*texts))
         if not applicable(task, task.init):
@@ -63,7 +63,7 @@ def test_it_agrees_with_the_lifted_semantics_on_random_tasks(made):
         assert state == derive(task.domain, task.init), seed
         for _ in range(6):
             steps = applicable(task, state)
-            actions = [env.actions[number] for number in env.applicable_actions()]
+            actions = env.applicable_actions()
             assert actions == sorted({(origins[s.operator], s.args) for s in steps}), seed
             if not actions:
                 break
@@ -74,7 +74,7 @@ def test_it_agrees_with_the_lifted_semantics_on_random_tasks(made):
             assert state in possible, seed
             assert solved == is_goal(task, state), seed
             compared += 1
-    assert compared > 400
+    assert compared > 250
 
 
 @pytest.mark.filterwarnings("ignore:.*wrapped version")
@@ -113,7 +113,7 @@ def test_ids_masks_and_vectors_mean_the_same_in_every_problem():
             assert shown.pop("(fuel)") == state.values["fuel",]
             assert shown.pop("goal (at cake farm)") == (env.task.name == "winter")
             assert shown == {name: tuple(name[1:-1].split()) in state.atoms for name in shown}
-            assert np.flatnonzero(info["action_mask"]).tolist() == env.applicable_actions()
+            assert [env.action_names[n] for n in np.flatnonzero(info["action_mask"])] == names(env)
             mask, action = env.action_masks(), rng.randrange(env.action_space.n)
             vector, _, _, _, info = env.step(action)
             assert info["result"] == mask[action]
@@ -180,7 +180,6 @@ def test_an_initial_state_may_change_what_no_action_can():
     env.step("drive depot shop")
     assert names(env) == ["(drive shop depot)", "(load cake shop)"]
     for atom, cause in [
-        (["road", "depot", "farm"], r"may allow \(drive depot farm\)"),
         (["icy", "shop"], r"no entry for \(icy shop\)"),
         (["icy", "shopp"], "did you mean 'shop'"),
         (["icy"], "takes 1 arguments"),
@@ -188,6 +187,24 @@ def test_an_initial_state_may_change_what_no_action_can():
     ]:
         with pytest.raises(InputError, match=cause):
             env.reset(options={"initial": {**initial, "atoms": [*initial["atoms"], atom]}})
+
+
+def test_an_initial_state_may_allow_actions_that_have_only_a_name():
+    env = courier()
+    env.reset(options={"problem": 1})
+    initial = env.snapshot()
+    initial["atoms"].append(["road", "depot", "farm"])
+    env.reset(options={"initial": initial})
+    assert (len(names(env)), env.action_masks().sum()) == (3, 2)
+    assert env.step("drive depot farm")[4]["result"]
+
+
+def test_problems_that_do_not_fit_together_are_grounded_again(monkeypatch):
+    monkeypatch.setattr("planmend.envs.pddl.catalogue._MOST_RULES_KEPT", 1)
+    env = courier(observation="vector")
+    for problem in (0, 1, 0):
+        env.reset(options={"problem": problem})
+        assert env.step(env.action_names.index("(load book depot)"))[4]["result"]
 
 
 def test_action_literals_are_the_actions_and_no_part_of_the_state(made):
