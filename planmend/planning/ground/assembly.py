@@ -2,13 +2,15 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
+from math import inf
+from time import perf_counter
 
 import numpy as np
 
 from planmend.planning.ground import stepping as st
 from planmend.planning.ground.instances import Instances
-from planmend.planning.ground.joins import Column
+from planmend.planning.ground.joins import Column, is_among
 from planmend.planning.ground.numbers import code_arrays
 from planmend.planning.ground.pruning import live_rules, starts_of
 from planmend.planning.ground.schemas import Flattener, Kind
@@ -17,9 +19,12 @@ from planmend.planning.state import Fact
 from planmend.planning.task import TOTAL_TIME, Task
 
 
-def ground(task: Task, *, for_search: bool = False) -> "GroundTask":
-    """With `for_search`, whatever cannot bear on the goal or on a plan's cost is left out."""
-    return GroundTask(task, for_search)
+def ground(task: Task, *, for_search: bool = False, deadline: float = inf) -> "GroundTask":
+    """With `for_search`, whatever cannot bear on the goal or on a plan's cost is left out.
+
+    It raises TimeoutError between two stages once `time.perf_counter()` is past the deadline.
+    """
+    return GroundTask(task, for_search, deadline)
 
 
 class GroundTask:
@@ -35,7 +40,7 @@ class GroundTask:
     has_true_costs: bool
     """False if the metric is not linear, and each step then costs 1."""
 
-    def __init__(self, task: Task, for_search: bool) -> None:
+    def __init__(self, task: Task, for_search: bool, deadline: float) -> None:
         self.task = task
         self._instances = instances = Instances(Flattener(task).schemas, task.init)
         self._kinds = instances.per_rule(lambda schema: schema.kind)
@@ -43,11 +48,12 @@ class GroundTask:
         self._updates = instances.updates()
         self._rules, self._roles, keys = instances.literals()
         self._keys, self._facts = np.unique(keys, return_inverse=True)
-        self._initial = np.isin(self._keys, instances.initial_keys(), kind="sort")
-        self._drop_the_impossible()
-        self._price()
-        self._drop_the_irrelevant(for_search)
-        self._pack()
+        self._initial = is_among(self._keys, instances.initial_keys())
+        narrow = partial(self._drop_the_irrelevant, for_search)
+        for stage in (self._drop_the_impossible, self._price, narrow, self._pack):
+            if perf_counter() > deadline:
+                raise TimeoutError
+            stage()
 
     def step(self, action: int) -> Step:
         instances, rule = self._instances, int(self._origins[action])

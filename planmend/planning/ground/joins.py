@@ -114,7 +114,7 @@ class Joiner:
         if atom.predicate == "=":
             return np.equal(self.keys(atom.args[:1], table), self.keys(atom.args[1:], table))
         rows = self.rows(atom.predicate, len(atom.args))
-        return np.isin(self.keys(atom.args, table), self.combined(rows.T, len(rows)))
+        return is_among(self.keys(atom.args, table), self.combined(rows.T, len(rows)))
 
     def _matching(self, atom: Atom, pools: Pools) -> Table:
         rows = self.rows(atom.predicate, len(atom.args))
@@ -214,6 +214,14 @@ class Joiner:
                     elif term not in possible:
                         return None
         return pools if all(pools.values()) else None
+
+
+def is_among(values: Column, pool: Column) -> NDArray[np.bool_]:
+    """As `np.isin`, which first makes both unique and so takes ten times as long."""
+    if not len(pool):
+        return np.zeros(len(values), np.bool_)
+    ordered = np.sort(pool)
+    return np.equal(ordered.take(ordered.searchsorted(values), mode="clip"), values)
 
 
 def _variables(atom: Atom) -> list[str]:

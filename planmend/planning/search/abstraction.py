@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from planmend.planning.formulas import constants
 from planmend.planning.ground import GroundTask
 from planmend.planning.ground import stepping as st
+from planmend.planning.ground.joins import is_among
 
 Column = NDArray[np.int64]
 Matrix = NDArray[np.int64]
@@ -25,7 +26,7 @@ A harmless one changes nothing that was forgotten, and uses up nothing that anot
 
 _MOST_COUNTERS = 64
 _MOST_MOVES = 1500
-_MOST_CELLS = 20_000_000
+_MOST_RULES = 200_000
 _PLENTY_OF_FACTS = 12
 _LARGEST_COUNT = 30_000
 _GREATER, _EQUAL = st.COMPARATORS.index(">"), st.COMPARATORS.index("=")
@@ -53,11 +54,13 @@ def abstract(task: GroundTask, headroom: int) -> Abstraction:
     """`headroom` is how many times its largest threshold a number may grow before it is capped."""
     t = task.tables
     rule_count = len(t.costs)
+    if rule_count > _MOST_RULES:
+        return blind(task)
     slots = np.arange(4 * rule_count).repeat(np.diff(t.starts))
     rules, roles, facts = slots >> 2, slots & 3, t.facts.astype(np.int64)
     groups, group_count = _fact_groups(task, facts[roles == st.NEEDS])
     width = group_count + len(task.values)
-    if width > _MOST_COUNTERS or width * rule_count > _MOST_CELLS:
+    if width > _MOST_COUNTERS:
         return blind(task)
     is_effect = np.arange(rule_count) >= t.effect_starts[0]
 
@@ -69,7 +72,7 @@ def abstract(task: GroundTask, headroom: int) -> Abstraction:
     pairs = rules * len(groups) + facts
     # Only a fact that the rule needs is surely there to be deleted.
     lost = np.flatnonzero((roles == st.DELETES) & ~is_effect[rules])
-    lost = lost[np.isin(pairs[lost], pairs[required], kind="sort")]
+    lost = lost[is_among(pairs[lost], pairs[required])]
     np.subtract.at(deltas, (rules[lost], columns[lost]), 1)
     np.add.at(deltas, (rules[roles == st.ADDS], columns[roles == st.ADDS]), 1)
     thresholds = _thresholds(task, len(groups))

@@ -18,6 +18,8 @@ from planmend.planning.search.relaxation import DEAD_END, Relaxation, estimate, 
 
 _SLICE_SECONDS = 0.02
 _BOOST = 1000
+_SUCCESSORS_AN_EXPANSION = 6
+"""An expansion with more counts as several, so that a budget bounds the time."""
 _BEST_ESTIMATE, _PREFERRED_CREDIT, _EXPANDED, _GOAL = range(4)
 
 
@@ -65,7 +67,7 @@ def best_first(
     progress = np.array([inf, 0, 0, 0])
     bits, found = task.bits.copy(), np.empty(task.action_count + task.goal_count, np.int32)
     relaxation = strategy.relaxation or no_relaxation()
-    size = 256
+    size = 8
     while True:
         started = time.perf_counter()
         until = min(progress[_EXPANDED] + size, strategy.expansions)
@@ -138,7 +140,7 @@ def _advance(
             return End.OUT_OF_ROOM.value
         pop(f, queue)
         f.links[node, fr.IS_CLOSED] = True
-        progress[_EXPANDED] += 1
+        progress[_EXPANDED] += max(1.0, count / _SUCCESSORS_AN_EXPANSION)
         progress[_PREFERRED_CREDIT] = max(progress[_PREFERRED_CREDIT] - 1, 0) if prefers else 1
         for rule in found[:count]:
             if rule >= action_count:

@@ -11,7 +11,9 @@ from planmend.planning.search.abstraction import Abstraction
 
 UNKNOWN = 0
 """The abstract state of all that no longer fit. Its distance is 0."""
-_CAPACITY = 2**15
+_MOST_STATES = 2**15
+_MOST_WORK = 2**23
+"""A bound on states times moves times counters, which the time to explore follows."""
 _EDGES_A_STATE = 16
 
 
@@ -36,6 +38,7 @@ class Distances(NamedTuple):
 
 def distances_in(abstraction: Abstraction, words: int) -> Distances:
     a = abstraction
+    capacity = min(_MOST_STATES, 1 << (_MOST_WORK // max(a.needs.size, 1)).bit_length() - 1)
     members = np.zeros((len(a.members), 64 * words), np.bool_)
     members[:, : a.members.shape[1]] = a.members
     distances = Distances(
@@ -44,9 +47,9 @@ def distances_in(abstraction: Abstraction, words: int) -> Distances:
         np.ascontiguousarray(a.needs, np.int32), np.ascontiguousarray(a.deltas, np.int32),
         np.ascontiguousarray(a.costs), np.ascontiguousarray(a.is_goal),
         a.visibility.astype(np.int32),
-        np.empty((_CAPACITY + 1, len(a.caps)), np.int16), np.zeros(2 * _CAPACITY, np.int32),
-        np.empty(_CAPACITY), np.empty(_CAPACITY, np.int32),
-        np.empty((_EDGES_A_STATE * _CAPACITY, 3), np.int32), np.array([1, 0], np.int32),
+        np.empty((capacity + 1, len(a.caps)), np.int16), np.zeros(2 * capacity, np.int32),
+        np.empty(capacity), np.empty(capacity, np.int32),
+        np.empty((_EDGES_A_STATE * capacity, 3), np.int32), np.array([1, 0], np.int32),
     )  # fmt: skip
     distances.cost_left[UNKNOWN] = distances.steps_left[UNKNOWN] = 0
     return distances

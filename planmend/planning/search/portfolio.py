@@ -35,12 +35,16 @@ def search(
     """
     _compile()
     started = time.perf_counter()
-    grounded = ground(task, for_search=True)
+    deadline = started + timeout
+    try:
+        grounded = ground(task, for_search=True, deadline=deadline)
+    except TimeoutError:
+        return Solution("timeout", time.perf_counter() - started)
     if optimal:
         _check_costs(grounded)
     result = Result(End.EXHAUSTED, 0)
     if grounded.goal_count:
-        distances, deadline = _distances(grounded), started + timeout
+        distances = _distances(grounded)
         if optimal:
             result = _cheapest(grounded, distances, deadline)
         else:
