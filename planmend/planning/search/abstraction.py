@@ -19,7 +19,7 @@ Column = NDArray[np.int64]
 Matrix = NDArray[np.int64]
 
 UNSEEN, SEEN, HARMLESS = range(3)
-"""What an action is to the abstraction. 
+"""What an action is to the abstraction.
 
 A harmless one changes nothing that was forgotten, and uses up nothing that another move needs.
 """
