@@ -1,8 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+# The extras have a venv of their own, because PDDLGym holds Pillow back.
+EXTRAS_BIN := .venv-extras/bin
+EXTRAS := dev,enhsp,fast-downward,pddlgym
+INSTALL := -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: demo test lint benchmarks
+.PHONY: demo test test-extras lint benchmarks
 
 demo: .venv/.core
 	@$(BIN)/planmend trial Pogostick-v1 --novelty axetobreak:medium --out out/demo
@@ -10,23 +13,35 @@ demo: .venv/.core
 test: .venv/.dev
 	$(BIN)/pytest -n auto -q
 
+test-extras: .venv-extras/.extras
+	$(EXTRAS_BIN)/pytest -n auto -q tests/extras
+
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmarks: .venv/.benchmarks
-	$(BIN)/python benchmarks/stepping.py
-	$(BIN)/python benchmarks/recovery.py
+benchmarks: .venv-extras/.benchmarks
+	@missed=0; for script in benchmarks/*.py; do \
+		echo "== $$script"; $(EXTRAS_BIN)/python $$script || missed=1; \
+	done; exit $$missed
 
-$(BIN)/pip:
-	$(PYTHON) -m venv .venv
+$(BIN)/pip $(EXTRAS_BIN)/pip: %/bin/pip:
+	$(PYTHON) -m venv $*
 
 .venv/.core: pyproject.toml | $(BIN)/pip
-	$(INSTALL) .
+	$(BIN)/python $(INSTALL) .
 	@touch $@
 
-.venv/.dev .venv/.benchmarks: .venv/.%: pyproject.toml | $(BIN)/pip
-	$(INSTALL) ".[$*]"
+.venv/.dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/python $(INSTALL) ".[dev]"
 	@touch $@ .venv/.core
+
+.venv-extras/.extras: pyproject.toml | $(EXTRAS_BIN)/pip
+	$(EXTRAS_BIN)/python $(INSTALL) ".[$(EXTRAS)]"
+	@touch $@
+
+.venv-extras/.benchmarks: pyproject.toml | $(EXTRAS_BIN)/pip
+	$(EXTRAS_BIN)/python $(INSTALL) ".[$(EXTRAS),benchmarks]"
+	@touch $@ .venv-extras/.extras
