@@ -2,6 +2,7 @@
 
 Only what a plan can use is kept: no failure that changes nothing, and no death. A chance becomes
 a choice. After-step rules become bookkeeping operators that must run, in order, after each action.
+An operator that runs a risk of death has a dear twin, and is itself kept for where it is safe.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,8 +18,11 @@ from planmend.planning.formulas import (
     all_of,
     conjuncts,
     exists,
+    free_variables,
     is_variable,
     negate,
+    substitute,
+    walk,
 )
 from planmend.planning.model import Action, Behaviour, Case, Model, Vocabulary
 from planmend.planning.state import Change, State
@@ -29,17 +33,27 @@ SEPARATOR = "--"
 BOOKKEEPING = "after"
 _UNSETTLED = Atom("unsettled")
 _REACHED = Atom("target-reached")
+_RISKY = "risky"
+_RISK_FACTOR = 1000
+"""A risk of death costs this many times as much as the dearest action."""
 
 
 class Export:
     """A model as a planning domain.
 
     With `targets`, a plan may end in any state where one of these cases matches. That is far
-    cheaper to ground than an existential goal.
+    cheaper to ground than an existential goal. Without `takes_risks`, the risky operators are left
+    out, for planners that do not minimise cost.
     """
 
-    def __init__(self, model: Model, targets: Sequence[Case] = ()) -> None:
+    def __init__(
+        self, model: Model, targets: Sequence[Case] = (), takes_risks: bool = True
+    ) -> None:
         self._model = model
+        self._takes_risks = takes_risks
+        self._risk_cost = _RISK_FACTOR * max([1, *(case.cost for case in model.cases())])
+        self.avoids_risks = False
+        """Whether an operator was left out for its risk."""
         self._actions = {name.lower(): name for name in model.actions}
         self._phases = [Atom(f"rule-{i + 1}-due") for i in range(len(model.after_rules))]
         self._settled: tuple[Formula, ...] = (Not(_UNSETTLED),) if self._phases else ()
@@ -72,17 +86,38 @@ class Export:
     def _action_operators(self) -> Iterator[tuple[str, Case]]:
         start = (SetAtom(_UNSETTLED), SetAtom(self._phases[0])) if self._phases else ()
         for action, behaviour in self._model.actions.items():
-            for name, case in named_cases(action, behaviour).items():
-                if not case.fatal and (case.succeeds or case.effects):
-                    yield (
-                        name,
-                        replace(
-                            case,
-                            parameters=(*behaviour.parameters, *case.parameters),
-                            conditions=(*self._settled, *case.conditions),
-                            effects=(*case.effects, *start),
-                        ),
-                    )
+            for name, case in self._usable_cases(action, behaviour):
+                yield (
+                    name,
+                    replace(
+                        case,
+                        parameters=(*behaviour.parameters, *case.parameters),
+                        conditions=(*self._settled, *case.conditions),
+                        effects=(*case.effects, *start),
+                    ),
+                )
+
+    def _usable_cases(self, action: str, behaviour: Behaviour) -> Iterator[tuple[str, Case]]:
+        named = named_cases(action, behaviour)
+        for index, (name, case) in enumerate(named.items()):
+            if case.fatal or not (case.succeeds or case.effects):
+                continue
+            # Death may be drawn before this case is reached, or after its own draw is missed.
+            dangers = [c for c in behaviour.cases[:index] if c.fatal and c.chance < 1]
+            dangers += [c for c in behaviour.cases[index:] if c.fatal and case.chance < 1]
+            if safe := _clear_of(case, dangers, self._model.vocabulary.pointers):
+                yield name, safe
+            if dangers:
+                yield from self._risking(name, case, named)
+
+    def _risking(
+        self, name: str, case: Case, taken: Mapping[str, Case]
+    ) -> Iterator[tuple[str, Case]]:
+        if self._takes_risks:
+            dear = replace(case, cost=case.cost + self._risk_cost)
+            yield _unused(f"{name}{SEPARATOR}{_RISKY}", taken), dear
+        else:
+            self.avoids_risks = True
 
     def _bookkeeping_operators(self) -> Iterator[tuple[str, Case]]:
         onwards = [*(SetAtom(phase) for phase in self._phases[1:]), SetAtom(_UNSETTLED, False)]
@@ -94,7 +129,9 @@ class Export:
                     name,
                     Case(rule.parameters, (phase, *rule.conditions), (*rule.effects, *advance)),
                 )
-            # Plans may hope for a lucky rule, but never count on surviving a fatal one.
+            elif rule.chance < 1:
+                survived = Case(rule.parameters, (phase, *rule.conditions), advance)
+                yield from self._risking(name, survived, {})
             is_optional = rule.chance < 1 and not rule.fatal
             passed = Case() if is_optional else _unmatched(rule, self._model.vocabulary.pointers)
             if passed is not None:
@@ -139,10 +176,9 @@ def _unused(name: str, taken: Mapping[str, Case]) -> str:
 
 
 def _unmatched(rule: Case, pointers: Sequence[str]) -> Case | None:
-    """Return the case in which an after-step rule does not apply, if there is one."""
+    """Return the case in which a rule does not apply, if there is one."""
     # Pointers always match, and as parameters they keep the quantifier small when it is grounded.
-    pointing = [c for c in rule.conditions if isinstance(c, Atom) and c.predicate in pointers]
-    pointing = [atom for atom in pointing if is_variable(atom.args[0])]
+    pointing = _pointing(rule, pointers)
     outer = {atom.args[0] for atom in pointing}
     inner = [parameter for parameter in rule.parameters if parameter.name not in outer]
     opposite = negate(exists(inner, (c for c in rule.conditions if c not in pointing)))
@@ -150,6 +186,37 @@ def _unmatched(rule: Case, pointers: Sequence[str]) -> Case | None:
         return None
     parameters = tuple(parameter for parameter in rule.parameters if parameter.name in outer)
     return Case(parameters, (*pointing, *conjuncts(opposite)))
+
+
+def _clear_of(case: Case, dangers: Sequence[Case], pointers: Sequence[str]) -> Case | None:
+    """Narrow a case to where no danger matches; None if one always does."""
+    for number, danger in enumerate(dangers, 1):
+        variables = (t for node in walk(danger.conditions) for t in getattr(node, "args", ()))
+        visible = set().union(*map(free_variables, danger.conditions))
+        visible -= {parameter.name for parameter in danger.parameters}
+        names = {v: f"{v}-risk{number}" for v in variables if is_variable(v) and v not in visible}
+        # A pointer holds of one object, so both cases can share its parameter.
+        own = {atom.predicate: atom.args[0] for atom in _pointing(case, pointers)}
+        for atom in _pointing(danger, pointers):
+            names[atom.args[0]] = own.get(atom.predicate, names.get(atom.args[0], atom.args[0]))
+        renamed = Case(
+            tuple(replace(p, name=names.get(p.name, p.name)) for p in danger.parameters),
+            tuple(substitute(condition, names) for condition in danger.conditions),
+        )
+        clear = _unmatched(renamed, pointers)
+        if clear is None:
+            return None
+        case = replace(
+            case,
+            parameters=tuple(dict.fromkeys((*case.parameters, *clear.parameters))),
+            conditions=tuple(dict.fromkeys((*case.conditions, *clear.conditions))),
+        )
+    return case
+
+
+def _pointing(case: Case, pointers: Sequence[str]) -> list[Atom]:
+    atoms = (c for c in case.conditions if isinstance(c, Atom) and c.predicate in pointers)
+    return [atom for atom in atoms if is_variable(atom.args[0])]
 
 
 def _extended(vocabulary: Vocabulary, flags: Sequence[Atom]) -> Vocabulary:

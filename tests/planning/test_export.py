@@ -1,5 +1,6 @@
 import kairos
 
+import planmend
 from planmend.domains.lifting import lift, lift_goal
 from planmend.planning.engines import solve
 from planmend.planning.export import Export
@@ -48,3 +49,18 @@ def test_a_remapped_operator_is_named_after_the_action_to_issue():
     export = Export(lift(staged("... .@. ...", novelties=[remap]).world))
     assert "(:action left--as-break\n" in write_domain(export.domain)
     assert export.action("LEFT--as-break", ("c1_1", "north")) == Action("Left")
+
+
+def test_the_cheapest_plan_goes_round_a_risk_of_death():
+    slip = {"when": "east is ice", "chance": 0.001, "fatal": True}
+    right = {"rules": [slip, {"when": "east is not wall", "do": "move east"}]}
+    overrides = {
+        "items": {"ice": {"symbol": "i"}},
+        "actions": {"Right": right},
+        "layout": {"rows": ["@iF", ".#.", "..."]},
+    }
+    env = planmend.make("TinyMaze", overrides=overrides)
+    env.reset(seed=0)
+    solution, actions, (domain, _) = planned(env)
+    assert (solution.cost, len(actions)) == (6, 6)
+    assert "--risky\n" in domain
