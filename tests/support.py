@@ -8,6 +8,7 @@ DATA = Path(__file__).parent / "data"
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
 WORKSHOP = DATA / "formats" / "v1" / "world.toml"
+VAULT = Path(__file__).parent / "agents" / "vault.toml"
 
 TASKS = ("Bow-v0", "Bow-v1", "Pogostick-v0", "Pogostick-v1")
 WORLDS = (*TASKS, "TinyMaze")

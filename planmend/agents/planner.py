@@ -1,18 +1,27 @@
 """An agent that plans on its model, watches for surprises, and replans."""
 
 from collections import Counter, deque
+from collections.abc import Sequence
 from dataclasses import replace
 
-from planmend.detectors.monitor import Surprise, Transition, check_names, check_transition
+from planmend.agents.belief import Belief
+from planmend.detectors.monitor import (
+    Surprise,
+    Transition,
+    check_goal,
+    check_names,
+    check_transition,
+    known_goal,
+)
 from planmend.detectors.report import Repair
 from planmend.percept import Percept
 from planmend.planning.engines import Status, solve
 from planmend.planning.export import Export
 from planmend.planning.formulas import Formula
 from planmend.planning.matching import holds
-from planmend.planning.model import Action, Model
+from planmend.planning.model import Action, Case, Model
 from planmend.planning.prediction import Outcome, predict
-from planmend.planning.state import Change, State
+from planmend.planning.state import State
 
 DEFAULT_TIMEOUT = 10.0
 _PATIENCE = 5
@@ -33,7 +42,9 @@ class PlannerAgent:
         self._episode += 1
         self._step = 0
         self._percept = percept
-        self._state = percept.state.after(Change(values=self.model.hidden))
+        self._belief = Belief(self.model, percept)
+        self._state = self._belief.likeliest
+        self._tried_at_goal: set[str] = set()
         self._plan: deque[Action] = deque()
         self._setbacks: Counter[tuple[State, Action]] = Counter()
         self._notice_names()
@@ -49,14 +60,10 @@ class PlannerAgent:
     def observe(self, action: Action, percept: Percept) -> None:
         previous, self._percept = self._percept, percept
         self._step += 1
-        possible = predict(self.model, self._state, action)
-        observed = Outcome(
-            self._with_hidden(percept, possible),
-            percept.succeeded,
-            percept.cost,
-            died=percept.ending == "death",
-        )
-        transition = Transition(self._state, action, observed, self._episode, self._step)
+        assumed = self._state
+        possible = predict(self.model, assumed, action)
+        before, observed = self._belief.update(self.model, action, percept)
+        transition = Transition(before, action, observed, self._episode, self._step)
         self._state = observed.state
         if (
             percept.actions != previous.actions
@@ -66,9 +73,9 @@ class PlannerAgent:
         surprise = check_transition(self.model, transition)
         if surprise:
             self.surprises.append(surprise)
-            self._setbacks[transition.before, action] += 1
+            self._setbacks[assumed, action] += 1
         self._learn(transition, surprise)
-        self._advance_plan(transition, possible, surprise)
+        self._advance_plan(assumed, possible, surprise)
 
     def repairs(self) -> list[Repair]:
         return []
@@ -78,29 +85,19 @@ class PlannerAgent:
 
     def _notice_names(self) -> bool:
         differences = check_names(self.model, self._state, self._percept.actions)
+        differences += check_goal(self.model, self._percept.goal)
         if differences:
             self.surprises.append(Surprise(self._episode, self._step, differences))
         return bool(differences)
 
-    def _with_hidden(self, percept: Percept, possible: list[Outcome]) -> State:
-        """Complete an observed state with the hidden values that the model expects."""
-        hidden = self.model.hidden
-        candidates = [
-            percept.state.after(Change(values={key: state.values[key] for key in hidden}))
-            for state in (outcome.state for outcome in possible)
-        ]
-        for candidate, outcome in zip(candidates, possible, strict=True):
-            if outcome.succeeded == percept.succeeded and outcome.state == candidate:
-                return candidate
-        return percept.state.after(Change(values={key: self._state.values[key] for key in hidden}))
-
     def _advance_plan(
-        self, transition: Transition, possible: list[Outcome], surprise: Surprise | None
+        self, assumed: State, possible: list[Outcome], surprise: Surprise | None
     ) -> None:
-        progress = {outcome.state for outcome in possible} - {transition.before}
-        if surprise or len(progress) > 1 or not self._plan:
+        foreseen = {outcome.state for outcome in possible}
+        is_off_course = surprise or self._state not in foreseen
+        if is_off_course or len(foreseen - {assumed}) > 1 or not self._plan:
             self._plan.clear()
-        elif len(possible) == 1 or self._state != transition.before:
+        elif len(possible) == 1 or self._state != assumed:
             self._plan.popleft()
         # Otherwise it was bad luck that changed nothing, and the same action is tried again.
 
@@ -108,8 +105,8 @@ class PlannerAgent:
         return self._plan_to_goal() or []
 
     def _plan_to_goal(self) -> list[Action] | None:
-        goal = self._percept.goal
-        plan = self._search(Export(self._usable_model()), goal, self._timeout)
+        goal = known_goal(self.model, self._percept.goal)
+        plan = self._search_safely(self._usable_model(), (), goal, self._timeout)
         # A world checks its goal only after an action, so an empty plan needs one more.
         return self._harmless_action(goal) if plan == [] else plan
 
@@ -118,6 +115,16 @@ class PlannerAgent:
             name: b for name, b in self.model.actions.items() if name in self._percept.actions
         }
         return replace(self.model, actions=offered)
+
+    def _search_safely(
+        self, model: Model, targets: Sequence[Case], goal: Formula | None, timeout: float
+    ) -> list[Action] | None:
+        """Risk death only if nothing else works. A high cost alone would not stop greedy search."""
+        safe = Export(model, targets, takes_risks=False)
+        plan = self._search(safe, goal, timeout)
+        if plan is None and safe.avoids_risks:
+            return self._search(Export(model, targets), goal, timeout)
+        return plan
 
     def _search(self, export: Export, goal: Formula | None, timeout: float) -> list[Action] | None:
         solution = solve(export.task(self._state, goal), timeout=timeout)
@@ -128,10 +135,16 @@ class PlannerAgent:
         return [action for action in actions if action]
 
     def _harmless_action(self, goal: Formula) -> list[Action] | None:
+        """Each is tried once: if the episode goes on, the goal asks for more than is known."""
+        survival: dict[str, bool] = {}
         for name, behaviour in self._usable_model().actions.items():
-            if not behaviour.parameters and all(
-                holds(goal, outcome.state) and not outcome.died
-                for outcome in predict(self.model, self._state, Action(name))
-            ):
-                return [Action(name)]
-        return None
+            if not behaviour.parameters and name not in self._tried_at_goal:
+                possible = predict(self.model, self._state, Action(name))
+                alive = [outcome for outcome in possible if not outcome.died]
+                if alive and all(holds(goal, outcome.state) for outcome in alive):
+                    survival[name] = alive == possible
+        if not survival:
+            return None
+        chosen = max(survival, key=survival.__getitem__)
+        self._tried_at_goal.add(chosen)
+        return [Action(chosen)]

@@ -58,6 +58,9 @@ class RepairAgent(PlannerAgent):
         mender = self._alarmed_mender()
         mender.record(transition, was_surprising=surprise is not None)
         if surprise:
+            if transition.observed.succeeded:
+                # Something new works, so the searches that ran out of time say little now.
+                self._timeouts_left = _FRUITLESS_SEARCHES_AN_EPISODE
             mender.revise()
             self.model = mender.model
 
@@ -96,8 +99,9 @@ class RepairAgent(PlannerAgent):
         return []
 
     def _plan_to_any(self, targets: list[Experiment]) -> list[Action] | None:
-        export = Export(self.model, list(dict.fromkeys(target.setting for target in targets)))
-        plan = self._search(export, None, self._timeout * _EXPERIMENT_TIMEOUT_SHARE)
+        settings = list(dict.fromkeys(target.setting for target in targets))
+        timeout = self._timeout * _EXPERIMENT_TIMEOUT_SHARE
+        plan = self._search_safely(self.model, settings, None, timeout)
         if not plan:
             self._out_of_reach.update(targets)
             self._timeouts_left -= self.last_search == "timeout"

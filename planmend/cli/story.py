@@ -1,12 +1,12 @@
 """A trial told in one screen."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from statistics import fmean
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.text import Text
 
 from planmend.detectors.report import Repair
@@ -16,13 +16,27 @@ _MOST_EPISODE_ROWS = 10
 _MOST_SURPRISES = 2
 _MOST_DIFFS = 3
 _MOST_DIFF_LINES = 6
+_NARROWEST = 20
 _LINE_STYLES = {"+": "green", "-": "red"}
 
 
 def tell(trial: Trial, files: Sequence[Path], console: Console) -> None:
     def line(text: str, style: str = "", indent: int = 2, wrap: bool = False) -> None:
-        shown = Text(text, style, no_wrap=not wrap, overflow="fold" if wrap else "ellipsis")
-        console.print(Padding(shown, (0, 0, 0, indent), expand=False))
+        # Each row of a changed line of PDDL carries the sign, as in a diff.
+        sign = text[:2] if text[:2] in ("+ ", "- ") else ""
+        margin = " " * indent + sign
+        hanging = margin + " " * (len(text) - len(text.lstrip()))
+        rows = textwrap.wrap(
+            text.removeprefix(sign),
+            max(console.width, _NARROWEST),
+            initial_indent=margin,
+            subsequent_indent=hanging,
+            break_on_hyphens=False,
+            max_lines=None if wrap else 1,
+            placeholder=" …",
+        )
+        for row in rows:
+            console.print(Text(row, style), soft_wrap=True)
 
     novelties = " + ".join(map(str, trial.world.novelties))
     change = f"{novelties} from episode {len(trial.before) + 1}" if novelties else "no novelty"
@@ -105,9 +119,12 @@ def _detail_lines(repair: Repair) -> Iterator[tuple[str, str]]:
         yield f"{sign} {' '.join(parts).replace(' )', ')')}", _LINE_STYLES[sign]
     if len(runs) > _MOST_DIFF_LINES:
         yield f"  and {len(runs) - _MOST_DIFF_LINES} more changes", "dim"
+    kinds = {edit.kind for edit in repair.edits}
     by_result = {t.observed.succeeded: t for t in reversed(repair.evidence)}
     for transition in sorted(by_result.values(), key=repair.evidence.index):
-        yield f"  because {transition}", "dim"
+        # Dim lines are cut short, which a precondition and its verdict must not be.
+        is_verdict = repair.telling.get(transition) and "add precondition" in kinds
+        yield f"  because {repair.reason(transition)}", "italic" if is_verdict else "dim"
     for transition in repair.unexplained[:1]:
         yield f"  unexplained ({len(repair.unexplained)} in all): {transition}", "red"
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from planmend.detectors.conditions import Contrast
+from planmend.detectors.drift import drift_rules
 from planmend.detectors.effects import ground_effects
 from planmend.detectors.features import features_of
 from planmend.detectors.monitor import Transition, explains, same_cost
@@ -38,11 +39,19 @@ def learn_after_rules(
         if not (rule.fatal and rule.chance == 1 and any(_fires(rule, s) for s in survived))
     ]
     behaviours = list({b.name: b for b in prior.actions.values()}.values())
+    beliefs = {
+        name: prior.actions.get(behaviour.name, behaviour)
+        for name, behaviour in current.actions.items()
+    }
+    certain = (
+        (t, list(outcomes(beliefs[t.action.name], standing, t.before, t.action.args)))
+        for t in evidence
+    )
+    standing += drift_rules([(t, found[0]) for t, found in certain if len(found) == 1], language)
     patterns: dict[tuple[Effect, ...], list[Occurrence]] = {}
     unforeseen_deaths = []
     for transition in evidence:
-        name = transition.action.name
-        believed = prior.actions.get(current.actions[name].name, current.actions[name])
+        believed = beliefs[transition.action.name]
         if explains(believed, standing, transition):
             continue
         after = transition.observed.state

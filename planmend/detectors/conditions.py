@@ -88,8 +88,13 @@ class Contrast:
     def conjunction(self, wanted: int, unwanted: int) -> Condition | None:
         cheapest: dict[int, Literal] = {}
         for literal, true_in in self.literals(wanted, unwanted):
-            if true_in & wanted == wanted:
-                cheapest.setdefault(unwanted & ~true_in, literal)
+            settled = unwanted & ~true_in
+            if (
+                true_in & wanted == wanted
+                and settled not in cheapest
+                and (wanted or self.is_open(literal))
+            ):
+                cheapest[settled] = literal
         cover = _cheapest_cover(unwanted, cheapest)
         if cover is None:
             return None
@@ -106,6 +111,10 @@ class Contrast:
             for claim in self.features.claims
         )
         return merge(claims, sorted(self._thresholds(wanted, unwanted), key=_weight), key=_weight)
+
+    def is_open(self, literal: Literal) -> bool:
+        """Whether it could go either way where the operator applies. A guess has to."""
+        return isinstance(literal, Threshold) or not self.features.is_decided(literal.feature)
 
     def formula(self, literal: Literal) -> Formula:
         if isinstance(literal, Threshold):

@@ -1,5 +1,6 @@
 """Proposes where to try which action, when the mended model offers no way to the goal."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from heapq import merge
@@ -16,9 +17,13 @@ Kind = tuple[tuple[str, str], ...]
 """The named objects, such as an item, to which a try bound a case's parameters."""
 
 _HEAVIEST_RIVAL = 1.8
+_HEAVIEST_LAST_RESORT = 2.5
+"""Up to this, it still varies the operator's own parameters, and how much is held."""
 _HEAVIEST_NEW_FEATURE = 0.9
 _RETRY = 0.15
 """Added where a condition has been tried, but only with less in stock than there is now."""
+_NEAR_MISS = -0.6
+"""Added where an unknown action failed at an unusual cost, as if some of its needs were met."""
 _UNDOUBTED = 1.0
 """Added for actions that have given no cause for doubt, so that they are tried last."""
 
@@ -42,6 +47,8 @@ def experiments(mender: Mender, state: State) -> Iterator[Experiment]:
         lines.append(_Tries(mender, state, action, Case()).for_the_first_time(first_weight))
         for case in (anywhere,) if is_unknown else found.doubted:
             lines += _Tries(mender, state, action, case).where_it_failed()
+        if is_unknown:
+            lines += _Tries(mender, state, action, anywhere).near_misses()
         lines += [
             _Tries(mender, state, action, case).for_the_first_time() for case in found.guessed
         ]
@@ -78,10 +85,21 @@ class _Tries:
         for kind in dict.fromkeys(kinds):
             situations = [(t.before, b) for t, b in self._tries if self._kind(b) == kind]
             as_rich = sum(
-                1 << i for i, (state, _) in enumerate(situations) if self._is_as_rich(state)
+                1 << i
+                for i, (state, _) in enumerate(situations)
+                if _has_as_much(state, self._state)
             )
             yield self._varied(kind, situations, counted=-1, extra_weight=0.0)
             yield self._varied(kind, situations, counted=as_rich, extra_weight=_RETRY)
+
+    def near_misses(self) -> Iterator[Iterator[Experiment]]:
+        """Follow up the rarest kind of failure, while there is as much in stock as there was."""
+        costs = Counter(t.observed.cost for t, _ in reversed(self._tries))
+        if len(costs) > 1:
+            rarest = min(costs, key=costs.__getitem__)
+            situations = [(t.before, b) for t, b in self._tries if t.observed.cost == rarest]
+            if any(_has_as_much(self._state, state) for state, _ in situations):
+                yield self._varied((), situations, counted=-1, extra_weight=_NEAR_MISS)
 
     def at_new_things(self) -> Iterator[Experiment]:
         tries = self._contrast([(t.before, binding) for t, binding in self._tries])
@@ -97,13 +115,16 @@ class _Tries:
         """Yield a try for each condition that held in none of the `counted` situations."""
         tries = self._contrast(situations)
         for literal, true_in in tries.literals(0, -1):
-            if literal.weight >= _HEAVIEST_RIVAL:
+            if literal.weight >= _HEAVIEST_LAST_RESORT:
                 return
-            if true_in & counted or (extra_weight and not true_in):
+            if true_in & counted or (extra_weight == _RETRY and not true_in):
                 continue
             role = (
                 tries.features.listed[literal.feature].role if isinstance(literal, Claim) else None
             )
+            is_remote = literal.weight >= _HEAVIEST_RIVAL and role and not role.variable
+            if is_remote or not tries.is_open(literal):
+                continue
             fixed = [equals(v, name) for v, name in kind if not (role and v == role.variable)]
             conditions = [*fixed, tries.formula(literal)]
             experiment = self._experiment(conditions, literal.weight + extra_weight)
@@ -112,9 +133,6 @@ class _Tries:
 
     def _kind(self, binding: Binding) -> Kind:
         return tuple((variable, binding[variable]) for variable in self._variables)
-
-    def _is_as_rich(self, state: State) -> bool:
-        return all(state.values.get(key, 0) >= value for key, value in self._state.values.items())
 
     def _was_tried(self, setting: Case) -> bool:
         return any(match(setting, t.before, {}) is not None for t, _ in self._tries)
@@ -126,6 +144,10 @@ class _Tries:
         setting = _narrowed(self._case, conditions)
         parameters = (*self._visible, *setting.parameters)
         return Experiment(self._action, replace(setting, parameters=parameters), weight)
+
+
+def _has_as_much(state: State, other: State) -> bool:
+    return all(state.values.get(key, 0) >= value for key, value in other.values.items())
 
 
 def _narrowed(case: Case, conditions: Sequence[Formula]) -> Case:

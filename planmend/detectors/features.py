@@ -5,12 +5,28 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from planmend.detectors.roles import Language, Role, Roles, breadth
-from planmend.planning.formulas import Atom, Binding, Formula, Parameter, equals, exists
+from planmend.planning.formulas import (
+    And,
+    Atom,
+    Binding,
+    Formula,
+    Not,
+    Or,
+    Parameter,
+    all_of,
+    equals,
+    exists,
+    free_variables,
+    negate,
+    walk,
+)
+from planmend.planning.matching import holds
 from planmend.planning.model import Case
 from planmend.planning.state import State
 
 _FAMILIAR = 0.9
 """The weight of a condition that some other operator already has, however long it is."""
+_NOWHERE = State.of({}, (), {})
 
 
 @dataclass(frozen=True)
@@ -78,6 +94,21 @@ class Features:
             self._formulas[number] = self._spell(self.listed[number])
         return self._formulas[number]
 
+    def is_decided(self, number: int) -> bool:
+        """Whether the operator's own conditions leave a feature only one way to be."""
+        feature, conditions = self.listed[number], self.roles.case.conditions
+        formula, role = self.formula(number), feature.role
+        if formula in conditions or negate(formula) in conditions:
+            return True
+        if role is None or feature.predicate:
+            return False
+        if role.key in self.roles.pinned:
+            return True
+        if not role.variable or not feature.member:
+            return False
+        choices = (c for c in conditions if _is_about_identity(c, role.variable))
+        return not holds(all_of(choices), _NOWHERE, {role.variable: feature.member})
+
     def _spell(self, feature: Feature) -> Formula:
         if feature.role is None:
             return Atom(str(feature.predicate))
@@ -128,6 +159,14 @@ def features_of(language: Language, case: Case, visible: tuple[Parameter, ...] =
 @lru_cache(maxsize=48)
 def _features(language: Language, case: Case, visible: tuple[Parameter, ...]) -> Features:
     return Features(Roles(language, case, visible))
+
+
+def _is_about_identity(condition: Formula, variable: str) -> bool:
+    """Whether it only says which objects the variable may be."""
+    leaves = (node for node in walk([condition]) if not isinstance(node, Not | And | Or))
+    return free_variables(condition) == {variable} and all(
+        isinstance(node, Atom) and node.predicate == "=" for node in leaves
+    )
 
 
 def _holds(feature: Feature, members: set[str] | None, state: State, binding: Binding) -> bool:

@@ -90,6 +90,12 @@ class Mender:
         claimed = {fits[name].behaviour.name for name in fits if name in usual}
         free = {n: [b for b in options[n] if b not in claimed] for n in usual if n not in fits}
         assigned = assign(free, usual)
+        if not is_remapped and len(assigned) < len(free):
+            # Failures alone suggested an exchange, and the other half of it has been ruled out.
+            assigned = {name: usual[name] for name in free if usual[name] in free[name]}
+            for name in free.keys() - assigned.keys():
+                fits[name] = self._best_fit(name, known, rules, is_remapped)
+            free = {name: free[name] for name in assigned}
         orphans = [b for b in known if b.name not in {*claimed, *assigned.values()}]
         for name in free:
             if name in assigned or self._has_succeeded(name) or not orphans:
@@ -118,7 +124,8 @@ class Mender:
         self, action: str, known: Sequence[Behaviour], rules: tuple[Case, ...], is_remapped: bool
     ) -> Fit:
         present = self.fits[action]
-        is_settled = present.edits and not is_remapped and rules == self.model.after_rules
+        is_edited = any(edit.kind != "rebind" for edit in present.edits)
+        is_settled = is_edited and not is_remapped and rules == self.model.after_rules
         if (is_settled or action not in self.prior.actions) and self._explains_all(
             present.behaviour, action, rules
         ):
@@ -142,6 +149,9 @@ class Mender:
             own = self.prior.actions[action]
             if own in alike:
                 yield own, ()
+            if not (is_remapped or self._has_succeeded(action)):
+                # A failure at one of the action's own costs says nothing for another behaviour.
+                costs -= _costs(own)
             size = 0 if is_remapped else _REBINDING_SIZE
             for behaviour in alike:
                 if behaviour is not own and (is_remapped or costs & _costs(behaviour)):

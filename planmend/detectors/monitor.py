@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import isclose
 
+from planmend.planning.formulas import Fluent, Formula, all_of, conjuncts, walk
 from planmend.planning.model import Action, Behaviour, Case, Model
 from planmend.planning.prediction import Outcome, outcomes, predict
 from planmend.planning.state import State
@@ -89,6 +90,17 @@ def check_names(model: Model, state: State, actions: Iterable[str]) -> tuple[str
         *(f"unknown action {name}" for name in offered if name not in model.actions),
         *(f"the action {name} is gone" for name in model.actions if name not in offered),
     )
+
+
+def check_goal(model: Model, goal: Formula) -> tuple[str, ...]:
+    named = (node.function for node in walk([goal]) if isinstance(node, Fluent))
+    unknown = [name for name in dict.fromkeys(named) if name not in model.vocabulary.functions]
+    return tuple(f"unknown quantity {name} in the goal" for name in unknown)
+
+
+def known_goal(model: Model, goal: Formula) -> Formula:
+    """Return the parts of a goal that the model has words for."""
+    return all_of(part for part in conjuncts(goal) if not check_goal(model, part))
 
 
 def describe(before: State, outcome: Outcome) -> str:

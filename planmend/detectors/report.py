@@ -1,16 +1,19 @@
 """Tells a mender's result as repairs that a person can check: edits, a PDDL diff, evidence."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from typing import Any
 
 from planmend.detectors.edits import Edit
+from planmend.detectors.fitting import Fit
 from planmend.detectors.mender import Mender
 from planmend.detectors.monitor import Transition, explains
 from planmend.planning.export import as_operator, named_after_rules, named_cases
+from planmend.planning.matching import holds
 from planmend.planning.model import Behaviour, Case
-from planmend.planning.writer import operator_lines, write_number
+from planmend.planning.prediction import bind_arguments, match, outcomes
+from planmend.planning.writer import operator_lines, write, write_fact, write_number
 
 _AFTER_EVERY_ACTION = "after every action"
 
@@ -26,6 +29,13 @@ class Repair:
     """The transitions that the model would get wrong without this repair."""
     unexplained: tuple[Transition, ...] = ()
     """Those that it still gets wrong."""
+    telling: Mapping[Transition, str] = field(default_factory=dict)
+    """For evidence that turns on a few facts: those facts, and what the action did."""
+
+    def reason(self, transition: Transition) -> str:
+        if not self.telling.get(transition):
+            return str(transition)
+        return f"episode {transition.episode}, step {transition.step}: {self.telling[transition]}"
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -53,7 +63,41 @@ def _action_repairs(mender: Mender) -> Iterator[Repair]:
         if unexplained or (found.edits and not (found.behaviour.is_inert and original.is_inert)):
             before = _behaviour_lines(name, original) if original.cases else []
             diff = _diff(before, _behaviour_lines(name, found.behaviour))
-            yield Repair(name, found.edits, diff, tuple(wrong), tuple(unexplained))
+            telling = {t: _preconditions_in(t, found) for t in wrong}
+            if original.is_inert:
+                telling = {t: told or _surplus(t, original, rules) for t, told in telling.items()}
+            yield Repair(name, found.edits, diff, tuple(wrong), tuple(unexplained), telling)
+
+
+def _preconditions_in(transition: Transition, found: Fit) -> str:
+    """Say whether the added preconditions held, in the first case that applies but for them."""
+    details = {edit.detail for edit in found.edits if edit.kind == "add precondition"}
+    given = bind_arguments(found.behaviour, transition.action.args)
+    for case in found.behaviour.cases:
+        added = [condition for condition in case.conditions if write(condition) in details]
+        rest = replace(case, conditions=tuple(c for c in case.conditions if c not in added))
+        for candidate in (case, rest) if added else ():
+            if (binding := match(candidate, transition.before, given)) is not None:
+                truths = (
+                    f"{write(c)} was {'true' if holds(c, transition.before, binding) else 'false'}"
+                    for c in added
+                )
+                verdict = "succeeded" if transition.observed.succeeded else "failed"
+                return f"{', '.join(truths)}; {transition.action} {verdict}"
+    return ""
+
+
+def _surplus(transition: Transition, behaviour: Behaviour, rules: Sequence[Case]) -> str:
+    """Say what happened beyond what the action and these rules account for."""
+    expected = next(outcomes(behaviour, rules, transition.before, transition.action.args))
+    change = expected.state.change_to(transition.observed.state)
+    facts = ["death"] * (transition.observed.died and not expected.died)
+    for key, value in sorted(change.values.items()):
+        facts.append(f"{write_fact(key)} {value - expected.state.values.get(key, 0):+g}")
+    facts += map(write_fact, sorted(change.added))
+    facts += [f"(not {write_fact(atom)})" for atom in sorted(change.deleted)]
+    verb = "also gave" if expected.succeeded else "gave"
+    return f"{transition.action} {verb} {' '.join(facts)}" if facts else ""
 
 
 def _rule_repairs(mender: Mender) -> Iterator[Repair]:
@@ -75,7 +119,9 @@ def _rule_repairs(mender: Mender) -> Iterator[Repair]:
         lines = _case_lines(name, rule, ":event")
         diff = _diff([], lines) if is_new else _diff(lines, [])
         edit = Edit("add rule" if is_new else "drop rule", name)
-        yield Repair(_AFTER_EVERY_ACTION, (edit,), diff, evidence)
+        added = evidence if is_new else ()
+        telling = {t: _surplus(t, model.actions[t.action.name], undone) for t in added}
+        yield Repair(_AFTER_EVERY_ACTION, (edit,), diff, evidence, telling=telling)
 
 
 def _behaviour_lines(action: str, behaviour: Behaviour) -> list[str]:

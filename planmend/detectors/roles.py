@@ -4,7 +4,7 @@ A role such as "the neighbours of the cell ahead" picks out a set of objects in 
 lets a repair speak of things that the operator never mentioned.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, permutations, product
 
@@ -45,6 +45,12 @@ class Language:
             for name, parameters in self.vocabulary.predicates.items()
             if len(parameters) > 1 and _is_symmetric(example.relation(name))
         )
+        self.single_valued = frozenset(
+            name
+            for name, parameters in self.vocabulary.predicates.items()
+            if len(parameters) > 1 and _is_single_valued(example.relation(name))
+        )
+        """The predicates whose last argument follows from the others."""
 
     def pointed(self, case: Case) -> Case:
         """Give the case a parameter for each pointer, so that roles can start from it."""
@@ -96,6 +102,10 @@ class Roles:
 
     def __init__(self, language: Language, case: Case, visible: Sequence[Parameter] = ()) -> None:
         self.language = language
+        self.case = case
+        fixing = {*language.single_valued, *language.vocabulary.pointers}
+        self.pinned = {key for key, _ in _tested_roles(case) if key[0] in fixing}
+        """The keys of the roles that hold one object, which the operator names."""
         self._taken = variables_in(case) | {parameter.name for parameter in visible}
         keys = _parameter_keys(case)
         self._by_key: dict[Hashable, Role] = {}
@@ -225,7 +235,7 @@ def _binds_pointer(node: object, pointer: str) -> bool:
     return isinstance(node, Atom) and node.predicate == pointer and is_variable(node.args[0])
 
 
-def _key(atom: Atom, output: int, keys: Mapping[str, Hashable]) -> Hashable:
+def _key(atom: Atom, output: int, keys: Mapping[str, Hashable]) -> tuple[Hashable, ...]:
     others = (None if i == output else keys.get(term, term) for i, term in enumerate(atom.args))
     return atom.predicate, output, tuple(others)
 
@@ -241,7 +251,7 @@ def _parameter_keys(case: Case) -> dict[str, Hashable]:
     return keys
 
 
-def _tested_roles(case: Case) -> Iterator[tuple[Hashable, str]]:
+def _tested_roles(case: Case) -> Iterator[tuple[tuple[Hashable, ...], str]]:
     """Yield each role that the case requires to hold some named object, with that object."""
     keys = _parameter_keys(case)
     for atom in case.conditions:
@@ -252,3 +262,7 @@ def _tested_roles(case: Case) -> Iterator[tuple[Hashable, str]]:
 def _is_symmetric(rows: Iterable[tuple[str, ...]]) -> bool:
     pairs = {(row[0], row[-1]) for row in rows}
     return bool(pairs) and all((last, first) in pairs for first, last in pairs)
+
+
+def _is_single_valued(rows: Collection[tuple[str, ...]]) -> bool:
+    return 0 < len(rows) == len({row[:-1] for row in rows})

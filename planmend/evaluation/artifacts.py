@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from planmend.detectors.monitor import known_goal
 from planmend.detectors.report import Repair
 from planmend.envs.grid.animation import animate
 from planmend.envs.grid.scene import Scene
@@ -22,7 +23,7 @@ _MOST_FRAMES = 400
 
 def write_artifacts(trial: Trial, folder: Path) -> list[Path]:
     start = trial.episodes[-1].percepts[0]
-    domain, problem = pddl_files(trial.model, start.state, start.goal)
+    domain, problem = pddl_files(trial.model, start.state, known_goal(trial.model, start.goal))
     return write_files(
         folder,
         {

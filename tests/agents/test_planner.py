@@ -5,7 +5,7 @@ from planmend.agents.planner import PlannerAgent
 from planmend.domains.lifting import lift
 from planmend.evaluation.episodes import run_episode
 from planmend.evaluation.trial import run_trial
-from tests.support import EXAMPLES, TASKS, WORKSHOP
+from tests.support import EXAMPLES, TASKS, VAULT, WORKSHOP
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -31,3 +31,46 @@ def test_it_ends_an_episode_that_starts_at_the_goal():
     env = planmend.make("Bow-v0", overrides={"layout": {"inventory": {"bow": 1}}})
     episode = run_episode(env, PlannerAgent(lift(env.world)), seed=0)
     assert (episode.solved, episode.steps) == (True, 1)
+
+
+def played(world, overrides, seeds=3):
+    env = planmend.make(world, overrides=overrides)
+    return [run_episode(env, PlannerAgent(lift(env.world)), seed) for seed in range(seeds)]
+
+
+KNOCK = {"rules": [{"chance": 0.4, "do": "add 1 knocks"}, {}]}
+OPEN = {"rules": [{"when": ["front is door", "knocks >= 3"], "do": "set front floor"}]}
+
+
+@pytest.mark.parametrize(
+    "overrides",
+    [
+        {"actions": {"Knock": KNOCK, "Open": OPEN}},
+        {"actions": {"Open": OPEN}, "after": [{"chance": 0.4, "do": "add 1 knocks"}]},
+        {"actions": {"Knock": KNOCK}, "goal": "knocks >= 3"},
+    ],
+)
+def test_hidden_variables_that_change_by_chance_raise_no_alarm(overrides):
+    episodes = played(VAULT, {"variables": {"knocks": 0}, **overrides})
+    assert [(episode.solved, episode.alarm) for episode in episodes] == [(True, False)] * 3
+
+
+def stepping_right(*on_ice):
+    rules = [{"when": "east is ice", **rule} for rule in on_ice]
+    usual = {"when": "east is not wall", "do": "move east"}
+    return {"actions": {"Right": {"rules": [*rules, usual]}}}
+
+
+@pytest.mark.parametrize(
+    "overrides",
+    [
+        {"after": [{"when": "here is ice", "chance": 0.001, "fatal": True}]},
+        stepping_right({"chance": 0.001, "fatal": True}),
+        stepping_right({"chance": 0.999, "do": "move east"}, {"fatal": True}),
+    ],
+)
+@pytest.mark.parametrize(("rows", "steps"), [("@iF .#. ...", 6), ("@iF ### ...", 2)])
+def test_it_risks_death_only_where_there_is_no_other_way(overrides, rows, steps):
+    ice = {"items": {"ice": {"symbol": "i"}}, "layout": {"rows": rows.split()}}
+    (episode,) = played("TinyMaze", {**ice, **overrides}, seeds=1)
+    assert (episode.solved, episode.steps) == (True, steps)

@@ -1,7 +1,8 @@
 import pytest
 
+from planmend.evaluation.artifacts import write_artifacts
 from planmend.evaluation.trial import run_trial
-from tests.support import EXAMPLES, TASKS, WORKSHOP
+from tests.support import EXAMPLES, TASKS, VAULT, WORKSHOP
 
 
 def edits(trial):
@@ -79,3 +80,49 @@ def test_a_door_and_its_key_in_a_maze(tmp_path):
 def test_it_gives_up_where_nothing_can_be_done():
     trial = run_trial("Bow-v0", ["replaceitem:hard:string:stone"], before=0, after=1)
     assert (trial.after[0].ending, trial.recovered) == ("gave up", None)
+
+
+def in_the_vault(tmp_path, novelty, **options):
+    (tmp_path / "novelty.toml").write_text(novelty)
+    return run_trial(VAULT, [tmp_path / "novelty.toml"], before=0, **options)
+
+
+def test_a_rebinding_that_only_failures_suggested_is_withdrawn(tmp_path):
+    trial = in_the_vault(tmp_path, 'changes = [{ action = "Take", require = "facing is west" }]')
+    assert trial.recovered
+    kinds = {repair.subject: {edit.kind for edit in repair.edits} for repair in trial.repairs}
+    assert kinds == {"Take": {"add precondition"}}
+
+
+TOLL = 'changes = [{ action = "Open", require = "has 2 coin" }]\n'
+
+
+def test_it_tries_holding_more(tmp_path):
+    trial = in_the_vault(tmp_path, TOLL + "layout.inventory.coin = 1")
+    assert trial.recovered
+    assert edits(trial) == {"Open": ["add precondition (>= (count coin) 2)"]}
+
+
+def test_a_guess_does_not_contradict_the_operator(tmp_path):
+    trial = in_the_vault(tmp_path, TOLL, after=1)
+    (guess,) = edits(trial)["Open"]
+    assert "(holds ?front " not in guess
+
+
+def test_a_wind_is_one_rule_after_every_action(tmp_path):
+    trial = in_the_vault(tmp_path, 'after = [{ when = "east is floor", do = "move east" }]')
+    assert trial.recovered
+    assert edits(trial) == {"after every action": ["add rule after--drift"]}
+
+
+def test_a_goal_about_an_unknown_quantity_is_a_surprise_and_no_error(tmp_path):
+    novelty = """
+        goal = ["here is exit", "knocks >= 1"]
+        variables.knocks = 0
+        actions.Knock.rules = [{ do = "add 1 knocks" }]
+    """
+    trial = in_the_vault(tmp_path, novelty, after=1)
+    assert "unknown quantity knocks in the goal" in str(trial.after[0].surprises[0])
+    assert trial.recovered
+    write_artifacts(trial, tmp_path)
+    assert "knocks" not in (tmp_path / "problem.pddl").read_text()

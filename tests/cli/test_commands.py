@@ -41,11 +41,16 @@ def test_the_demo_tells_its_story_in_one_screen_and_leaves_its_files(tmp_path):
     for part in (
         "Break: expected success, but it failed",
         "+ (selected wooden_axe)",
-        "because episode 6",
+        "(selected wooden_axe) was false; Break failed",
+        "(selected wooden_axe) was true; Break succeeded",
+        "also gave (count wooden_axe) +1",
         "M3 detected: yes",
         "recovered: yes",
     ):
         assert part in told
+    event = told[told.index("  + (:event") :].split("    because")[0].splitlines()
+    assert len(event) > 1
+    assert all(row.startswith("  + ") for row in event)
     assert len(told.splitlines()) <= 32
     assert max(map(len, told.splitlines())) <= 80
     out = tmp_path / "out"
