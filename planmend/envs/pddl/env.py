@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 
 from planmend.envs.pddl import kernel
 from planmend.envs.pddl.catalogue import Catalogue
-from planmend.envs.pddl.problem import PackedState
 from planmend.envs.pddl.snapshots import state_from
 from planmend.envs.pddl.sources import PathLike, locate
+from planmend.envs.pddl.unpacking import PackedState
 from planmend.envs.spaces import StateSpace
 from planmend.errors import InputError, unknown, whole_number
 from planmend.planning.formulas import Formula
+from planmend.planning.ground.stepping import Ints
 from planmend.planning.model import Action
 from planmend.planning.plans import Step
 from planmend.planning.state import State
@@ -137,15 +138,8 @@ class PddlEnv(gymnasium.Env[Any, Any]):
             self._layout = catalogue.layout(index) if is_own else catalogue.features.layout(problem)
             self._blank = self._layout.blank()
         self._index, self._problem, self._steps = index, problem, 0
-        self._bits, self._values = packed or (problem.bits.copy(), problem.values.copy())
-        found, self._listed = (np.zeros(problem.most_found, np.int32) for _ in range(2))
-        self._status = np.zeros(3, np.int32)
-        is_listed = np.zeros(len(problem.actions), np.bool_)
-        self._arrays = (
-            problem.rules, self._bits, self._values, self._bits.copy(), self._values.copy(),
-            found, self._listed, is_listed, self._status,
-        )  # fmt: skip
-        kernel.advance(problem.tables, *self._arrays, kernel.NO_ACTION, 0.0)
+        self._work = problem.workspace(*(packed or (problem.bits, problem.values)))
+        problem.advance(*self._work, kernel.NO_ACTION, 0.0)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Take an action by its id or its name. One that does not apply changes nothing."""
@@ -153,9 +147,9 @@ class PddlEnv(gymnasium.Env[Any, Any]):
         problem, place, cost = self._problem, self._place_of(action), nan
         if place is not None:
             draw = self.np_random.random() if problem.has_chance else 0.0
-            cost = kernel.advance(problem.tables, *self._arrays, place, draw)
+            cost = problem.advance(*self._work, place, draw)
         self._steps += 1
-        succeeded, solved = not isnan(cost), self._status.item(kernel.IS_GOAL) == 1
+        succeeded, solved = not isnan(cost), self._work.status.item(kernel.IS_GOAL) == 1
         info: dict[str, Any] = {"result": succeeded, "step_cost": cost if succeeded else 0.0}
         if self._gives_mask:
             info["action_mask"] = self.action_masks().view(np.int8)
@@ -184,13 +178,13 @@ class PddlEnv(gymnasium.Env[Any, Any]):
 
     def _observe(self) -> Any:
         if self._is_vector:
-            return self._layout.filled(self._blank, self._bits, self._values)
-        return PackedState(self._problem, self._bits, self._values)
+            return self._layout.filled(self._blank, self._work.bits, self._work.values)
+        return PackedState(self._problem.unpacker, self._work.bits, self._work.values)
 
     def applicable_actions(self) -> list[Action]:
         """Return the actions that would succeed now, in alphabetical order."""
         self._require_reset()
-        places = self._listed[: self._status.item(kernel.ACTION_COUNT)].tolist()
+        places = self._listed().tolist()
         places.sort()
         return self._problem.actions.at(places)
 
@@ -200,13 +194,16 @@ class PddlEnv(gymnasium.Env[Any, Any]):
         every = self._catalogue.actions
         # The extra entry takes the actions with no id, which only a given initial state can allow.
         mask = np.zeros(len(every) + 1, np.bool_)
-        places = self._listed[: self._status.item(kernel.ACTION_COUNT)]
+        places = self._listed()
         mask[self._problem.ids_among(every).take(places)] = True
         return mask[:-1]
 
+    def _listed(self) -> Ints:
+        return self._work.listed[: self._work.status.item(kernel.ACTION_COUNT)]
+
     def symbolic_state(self) -> State:
         self._require_reset()
-        return PackedState(self._problem, self._bits, self._values)
+        return PackedState(self._problem.unpacker, self._work.bits, self._work.values)
 
     def snapshot(self) -> dict[str, Any]:
         """Return the state as JSON data, which `reset(options={"initial": ...})` restores."""

@@ -1,6 +1,10 @@
 """One compiled call for a whole step: take an action, test the goal, list what can be done next."""
 
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
 import numpy as np
+from numba import typeof
 
 from planmend.jit import compiled
 from planmend.planning.ground import stepping
@@ -13,15 +17,36 @@ RULE_COUNT, ACTION_COUNT, IS_GOAL = range(3)
 NO_ACTION = -1
 
 
+class Workspace(NamedTuple):
+    """An episode's state, the rules and actions that apply in it, and their counts in `status`."""
+
+    bits: Bits
+    values: Floats
+    spare_bits: Bits
+    spare_values: Floats
+    found: Ints
+    listed: Ints
+    is_listed: Flags
+    status: Ints
+
+
+def specialised(function: Any, example: tuple[Any, ...]) -> Callable[..., float]:
+    """Return the machine code for arguments of the example's types, which it does not check.
+
+    Working out the types of two dozen arrays takes numba four times as long as the step does.
+    """
+    is_compiled = hasattr(function, "compile")
+    return function.compile(tuple(map(typeof, example))) if is_compiled else function  # type: ignore[no-any-return]
+
+
 @compiled
 def advance(
     t: Tables, rules: Floats, bits: Bits, values: Floats, spare_bits: Bits, spare_values: Floats,
-    found: Ints, listed: Ints, mask: Flags, status: Ints, action: int, draw: float,
+    found: Ints, listed: Ints, is_listed: Flags, status: Ints, action: int, draw: float,
 ) -> float:  # fmt: skip
     """Take an action in place and return its cost, or NaN if it fails and nothing changes.
 
-    `found`, `listed` and `mask` hold the rules and the actions that apply, with their counts in
-    `status`. `NO_ACTION` only works those out.
+    The arrays after `rules` are a `Workspace`, which `NO_ACTION` only brings up to date.
     """
     cost = 0.0
     if action != NO_ACTION:
@@ -40,7 +65,7 @@ def advance(
             values[fluent] = spare_values[fluent]
     stepping.derive(t, bits, values)
     for index in range(status[ACTION_COUNT]):
-        mask[listed[index]] = False
+        is_listed[listed[index]] = False
     kept = actions = is_goal = 0
     for index in range(stepping.applicable(t, bits, found)):
         rule = found[index]
@@ -55,8 +80,8 @@ def advance(
         found[kept] = rule
         kept += 1
         own = int(rules[rule, ACTION])
-        if not mask[own]:
-            mask[own] = True
+        if not is_listed[own]:
+            is_listed[own] = True
             listed[actions] = own
             actions += 1
     status[RULE_COUNT], status[ACTION_COUNT], status[IS_GOAL] = kept, actions, is_goal

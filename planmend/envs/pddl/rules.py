@@ -19,21 +19,8 @@ _MOST_RANK = 2**30
 """Past this, ranks are closed up, so that the next digit still fits a float."""
 
 
-class ListedTask(GroundTask):
-    def steps(self) -> Iterator[tuple[str, slice, dict[str, NDArray[np.int64]]]]:
-        """Yield an operator, a range of its rules, and their objects by place in the task."""
-        origins = self._origins[: self.action_count]
-        for block in self._instances.blocks:
-            first, end = origins.searchsorted([block.start, block.start + block.table.size])
-            if first < end:
-                rows, name = origins[first:end] - block.start, block.schema.name
-                visible = self.task.domain.operators[name].parameters
-                columns = {p.name: block.table.columns[p.name][rows] for p in visible}
-                yield name, slice(first, end), columns
-
-
 def rules_of(
-    grounded: ListedTask, task: Task, origins: Mapping[str, str], controls: Controls, codec: Codec
+    grounded: GroundTask, task: Task, origins: Mapping[str, str], controls: Controls, codec: Codec
 ) -> tuple[Floats, Actions]:
     """Return the kernel's rows, and the actions that they name by place."""
     count, operators = grounded.action_count, task.domain.operators
@@ -47,7 +34,7 @@ def rules_of(
     }
     # Where an action could fire several steps: the first operator, then the first objects.
     order = np.zeros((1 + max(map(len, hidden.values()), default=0), count), np.int32)
-    for variant, own, objects in grounded.steps():
+    for variant, own, objects in _steps(grounded):
         name = origins[variant]
         literal = literals[name]
         args = [digits[objects[t]] if t in objects else codec.digits[t] for t in literal.args]
@@ -64,6 +51,18 @@ def rules_of(
     actions = Actions(codec, keys)
     rules[:, kernel.ACTION] = actions.keys.searchsorted(keys)
     return rules, actions
+
+
+def _steps(grounded: GroundTask) -> Iterator[tuple[str, slice, dict[str, NDArray[np.int64]]]]:
+    """Do `GroundTask.step` in bulk: yield an operator, its rules, and their objects' places."""
+    origins = grounded._origins[: grounded.action_count]
+    for block in grounded._instances.blocks:
+        first, end = origins.searchsorted([block.start, block.start + block.table.size])
+        if first < end:
+            rows, name = origins[first:end] - block.start, block.schema.name
+            visible = grounded.task.domain.operators[name].parameters
+            columns = {p.name: block.table.columns[p.name][rows] for p in visible}
+            yield name, slice(first, end), columns
 
 
 def _draws(task: Task, origins: Mapping[str, str]) -> dict[str, tuple[float, float]]:

@@ -161,6 +161,17 @@ def test_an_observation_is_a_plain_state_whenever_it_is_read():
     assert hash(start) == hash(env.task.init)
 
 
+def test_observations_stay_right_when_relations_are_forgotten(monkeypatch):
+    monkeypatch.setattr("planmend.envs.pddl.unpacking._MOST_REMEMBERED", 2)
+    env, rng = courier(), random.Random(1)
+    state, _ = env.reset(seed=0, options={"problem": 0})
+    for _ in range(20):
+        step = Step(*rng.choice(env.applicable_actions() or env.actions))
+        expected = successor(env.task, state, step) or state
+        state = env.step(step)[0]
+        assert state == expected
+
+
 def test_a_snapshot_restores_its_problem_and_state():
     env = courier()
     env.reset(options={"problem": 1})
