@@ -18,7 +18,7 @@ def export(
     level: options.LevelOption = options.Level.CELL,
     dialect: options.DialectOption = options.Dialect.NUMERIC,
     cap: Annotated[
-        int, typer.Option(min=0, help="In STRIPS, count at least this far what is made and spent.")
+        int, typer.Option(min=0, help="Let a plan stock up to this many, where counts are capped.")
     ] = 0,
     size: options.Size = None,
     seed: options.Seed = 0,
@@ -28,8 +28,10 @@ def export(
     from planmend.evaluation.exports import export_task
     from planmend.planning.writer import write_domain, write_problem
 
-    if cap and dialect != options.Dialect.STRIPS:
-        raise InputError("--cap: numeric counts have no cap; it goes with --dialect strips")
+    if cap and (level, dialect) == (options.Level.CELL, options.Dialect.NUMERIC):
+        raise InputError(
+            "--cap: needs --dialect strips or --level abstract; otherwise none applies"
+        )
     task = export_task(options.started_env(world, novelties, seed, size), level, dialect, cap)
     domain, problem = write_domain(task.domain), write_problem(task)
     paths = write_files(out, {"domain.pddl": domain, "problem.pddl": problem})

@@ -75,7 +75,7 @@ class Abstraction:
         self.goal = all_of(self._hope(condition, {}) for condition in world.goal)
         self._is_goal_spatial = any(map(is_spatial, world.goal))
         if self._is_goal_spatial:
-            effects = (SetAtom(self._arrived), *_paying(self._walk_cost))
+            effects: tuple[Effect, ...] = (SetAtom(self._arrived), *_paying(self._walk_cost))
             arrival = Operator((), conjuncts(self.goal), effects)
             self._add(("reach", "goal"), Intent("goal", world.goal, arrival))
 
@@ -93,7 +93,7 @@ class Abstraction:
         )
         lying = Counter(name for _, name in state.relation("holds"))
         values: dict[Fact, float] = {(self.blocks, name): lying[name] for name in world.items[1:]}
-        atoms = [(self._in_front, _item_in_front(state) or world.empty)]
+        atoms: list[Fact] = [(self._in_front, _item_in_front(state) or world.empty)]
         atoms += [("selected", *row) for row in state.relation("selected")]
         init = State.of(vocabulary.constants, atoms, {**values, **state.values, ("total-cost",): 0})
         domain = Domain(vocabulary, {name: own.operator for name, own in self.intents.items()})

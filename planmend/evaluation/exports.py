@@ -6,6 +6,7 @@ from planmend.domains.abstraction import Abstraction
 from planmend.domains.lifting import lift, lift_goal
 from planmend.envs.grid.env import GridEnv
 from planmend.errors import InputError, unknown
+from planmend.planning.bounding import with_bounded_gains
 from planmend.planning.export import Export
 from planmend.planning.formulas import Formula
 from planmend.planning.model import Model
@@ -42,4 +43,6 @@ def export_task(
         task = Export(lift(env.world)).task(state, lift_goal(env.world))
     else:
         task = Abstraction(env.world).task(state)
-    return to_strips(task, least_cap) if dialect == "strips" else task
+    if dialect == "strips":
+        return to_strips(task, least_cap)
+    return with_bounded_gains(task, least_cap) if level == "abstract" else task

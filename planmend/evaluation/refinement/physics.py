@@ -77,6 +77,10 @@ class Physics:
             if 0 <= row + down < self.height and 0 <= col + right < self.width
         ]
 
+    def distance(self, one: int, other: int) -> int:
+        (row, col), (other_row, other_col) = divmod(one, self.width), divmod(other, self.width)
+        return abs(row - other_row) + abs(col - other_col)
+
     def cells(self, now: Situation, place: Place) -> list[int]:
         anchor, offsets = _offsets(place, now.facing)
         if place.spread and not self.shifted(now.cell, [anchor]):
@@ -112,7 +116,7 @@ class Physics:
                 case rules.Assign(variable, value):
                     counts[self.ids[variable]] = value
                 case rules.Select(item):
-                    new = new._replace(selected=item and self._item(now, item))
+                    new = new._replace(selected=None if item is None else self._item(now, item))
                 case rules.SetCell(place, item):
                     cell = self.cells(now, place)[0]
                     new = self.with_item(new, cell, self._item(now, item) or self.world.empty)

@@ -1,18 +1,36 @@
-"""Finds the actions for one abstract step."""
+"""Finds the actions for one abstract step: walking, clearing the way and picking a tool."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from heapq import heappop, heappush
 from itertools import count
 
-from planmend.domains import rules, traits
+from planmend.domains import traits
 from planmend.domains.abstraction import Intent
-from planmend.domains.rules import Hand, Rule
+from planmend.evaluation.refinement.means import Means
 from planmend.evaluation.refinement.outlook import Outlook
 from planmend.evaluation.refinement.physics import Physics, Situation, Transition
 from planmend.evaluation.refinement.sites import Sites
 
-_MOST_SITES_TRIED = 24
+_MOST_AIMS = 6
 Route = list[Transition]
+
+
+@dataclass(frozen=True)
+class Errand:
+    ways: Sequence[Intent]
+    """Any one of these will do."""
+    before: Outlook
+    after: Outlook
+
+
+@dataclass(frozen=True)
+class _Aim:
+    prospects: int = 0
+    """How many of the patterns that later steps need must be left."""
+    obstacles: frozenset[int] = frozenset()
+    carries: bool = False
+    """Whether blocks may be picked up and put down elsewhere."""
 
 
 def fulfils(physics: Physics, step: Transition, intent: Intent) -> bool:
@@ -26,188 +44,151 @@ def fulfils(physics: Physics, step: Transition, intent: Intent) -> bool:
 
 
 class Router:
-    """Walks, clears the way and picks tools. As a last resort, it also carries blocks about."""
-
     def __init__(self, physics: Physics) -> None:
         self._physics = physics
         self._sites = Sites(physics)
-        world = physics.world
-        parts = [part for rule in world.rules for part in (*rule.conditions, *rule.effects)]
-        parts += world.goal
-        tests = [part.items for part in parts if isinstance(part, rules.SelectedIs)]
-        reads_hand = any(Hand.SELECTED in vars(part).values() for part in parts)
-        self._tools = {i for i in world.items if reads_hand or any(i in test for test in tests)}
-        self._swept = {
-            item
-            for rule in world.rules
-            for effect in rule.effects
-            if isinstance(effect, rules.Collect)
-            for item in world.items
-            if item in effect.items
-        }
-        self._chores = [
-            rule
-            for rule in world.rules
-            if traits.wanders(rule)
-            or traits.rearranges(rule)
-            or (traits.selects(rule) and self._tools)
-        ]
-        effects = [effect for rule in self._chores for effect in rule.effects]
-        self._in_reach = list(
-            dict.fromkeys(e.cell for e in effects if isinstance(e, rules.SetCell))
-        )
-        self._carried = {
-            part.counter: part.amount
-            for rule in self._chores
-            if not traits.selects(rule)
-            for part in rule.conditions
-            if isinstance(part, rules.AtLeast) and isinstance(part.counter, str)
-        }
+        self._means = Means(physics.world)
 
-    def route(
-        self, start: Situation, ways: Sequence[Intent], before: Outlook, after: Outlook
-    ) -> Route | None:
-        """Return actions that end by fulfilling one of `ways`, and leave what `after` needs."""
-        free = list(filter(traits.is_free, self._chores))
-        aims = self._aims(start, ways, after)
-        for least, obstacles in aims[:_MOST_SITES_TRIED]:
-            if found := self._search(start, ways, before, after, free, least, obstacles):
-                return found
-        return self._search(start, ways, before, after, self._chores, 0, frozenset())
+    def routes(self, start: Situation, errand: Errand) -> Iterator[Route]:
+        """Yield routes, the most promising first, each acting on a different cell."""
+        used: set[tuple[int, ...]] = set()
+        for aim in self._aims(start, errand):
+            steps = self._successors(start, errand, aim)
+            for route in _cheapest_first(start, steps, self._key(aim)):
+                last = route[-1].start
+                cells = tuple(c for p in self._means.in_reach for c in self._physics.cells(last, p))
+                if cells not in used:
+                    used.add(cells)
+                    yield route
 
-    def _aims(
-        self, start: Situation, ways: Sequence[Intent], after: Outlook
-    ) -> list[tuple[int, frozenset[int]]]:
-        """Return, best first, how many later patterns a site would leave, and its obstacles."""
-        if not any(traits.is_spatial(part) for way in ways for part in way.conditions):
-            return [(self._prospects(start, after), frozenset()), (0, frozenset())]
-        hints = [test for pattern in after.patterns for test in self._sites.landmarks(pattern)]
-        row, col = divmod(start.cell, self._physics.width)
-        distances: dict[tuple[int, frozenset[int]], int] = {}
-        for way in ways:
+    def _aims(self, start: Situation, errand: Errand) -> Iterator[_Aim]:
+        physics = self._physics
+        if not any(traits.is_spatial(part) for way in errand.ways for part in way.conditions):
+            yield from (_Aim(self._prospects(start, errand.after)), _Aim(carries=True))
+            return
+        hints = [test for own in errand.after.patterns for test in self._sites.landmarks(own)]
+        nearest: dict[_Aim, tuple[int, int]] = {}
+        for way in errand.ways:
             for imagined, obstacles in self._sites.find(start, way.conditions, hints):
-                there = divmod(imagined.cell, self._physics.width)
-                distance = abs(there[0] - row) + abs(there[1] - col)
-                if way.rule and self._physics.hold(imagined, way.conditions):
-                    imagined = self._physics.apply(imagined, way.rule)
-                aim = self._prospects(imagined, after), obstacles
-                distances[aim] = min(distance, distances.get(aim, distance))
-        return sorted(distances, key=lambda aim: (-aim[0], len(aim[1]), distances[aim]))
+                place = physics.distance(start.cell, imagined.cell), imagined.cell
+                if way.rule and physics.hold(imagined, way.conditions):
+                    imagined = physics.apply(imagined, way.rule)
+                aim = _Aim(self._prospects(imagined, errand.after), obstacles)
+                nearest[aim] = min(place, nearest.get(aim, place))
+        ranked = sorted(nearest, key=lambda aim: (-aim.prospects, len(aim.obstacles), nearest[aim]))
+        yield from ranked[:_MOST_AIMS]
+        # What is in the way may itself be removable only once other things are gone.
+        for radius in (2, 4):
+            for aim in ranked[:1]:
+                litter = self._sites.litter(start, nearest[aim][1], radius, errand.before.lying)
+                if litter - aim.obstacles:
+                    yield replace(aim, obstacles=aim.obstacles | litter)
+        yield _Aim(carries=True)
 
     def _prospects(self, now: Situation, outlook: Outlook) -> int:
         return sum(any(self._sites.find(now, pattern)) for pattern in outlook.patterns)
 
-    def _search(
-        self,
-        start: Situation,
-        ways: Sequence[Intent],
-        before: Outlook,
-        after: Outlook,
-        chores: Sequence[Rule],
-        least_prospects: int,
-        obstacles: frozenset[int],
-    ) -> Route | None:
+    def _successors(
+        self, start: Situation, errand: Errand, aim: _Aim
+    ) -> Callable[[Situation], Iterator[tuple[Transition, bool]]]:
+        """Return what may be done in a situation, and whether that completes the errand."""
         physics = self._physics
-        allowed = set(map(id, chores))
+        allowed = set(map(id, self._means.chores if aim.carries else self._means.free_chores))
         actions = [
             action
             for action in physics.world.actions
-            if any(way.action == action for way in ways)
+            if any(way.action == action for way in errand.ways)
             or any(id(rule) in allowed for rule in physics.world.rules_of(action))
         ]
-        carries = chores is self._chores
-        spares = self._guard(start, before, carries)
-        is_stocked = self._guard(start, before, carries=False)
+        spares = self._guard(start, errand.before, aim.carries)
+        is_stocked = self._guard(start, errand.before, carries=False)
 
         def steps(now: Situation) -> Iterator[tuple[Transition, bool]]:
             for action in actions:
                 outcomes = list(physics.transitions(now, action))
                 # Luck is welcome, but no route counts on surviving.
                 for step in [] if any(own.is_fatal for own in outcomes) else outcomes:
-                    if any(fulfils(physics, step, way) for way in ways) and is_stocked(now):
-                        if self._prospects(step.end, after) >= least_prospects:
+                    if any(fulfils(physics, step, way) for way in errand.ways) and is_stocked(now):
+                        if self._prospects(step.end, errand.after) >= aim.prospects:
                             yield step, True
-                    elif id(step.rule) in allowed and _is_usual(step) and spares(step.end):
-                        yield step, False
+                    elif id(step.rule) in allowed and _is_usual(step):
+                        is_stroll = step.end.grid is now.grid and step.end.counts == now.counts
+                        if is_stroll or spares(step.end):
+                            yield step, False
 
-        return _cheapest(start, steps, lambda now: self._key(now, obstacles))
+        return steps
 
     def _guard(
         self, start: Situation, needs: Outlook, carries: bool
     ) -> Callable[[Situation], bool]:
-        """Return a test that the blocks and items which are needed are still there.
-
-        While carrying, what has been picked up or put down has not been lost.
-        """
+        """Return a test that the blocks and items which the plan needs are still there."""
         physics = self._physics
 
-        def amounts(now: Situation) -> list[int]:
-            lying = [physics.lying(now, item) for item in items]
-            held = [now.counts[physics.ids[item]] for item in items]
-            return [*lying, *held]
+        def amounts(now: Situation, item: str) -> tuple[int, int]:
+            return physics.lying(now, item), now.counts[physics.ids[item]]
 
-        items = [item for item in {**needs.lying, **needs.held} if item not in self._swept]
-        wanted = [own.get(item, 0) for own in (needs.lying, needs.held) for item in items]
-        least = list(map(min, wanted, amounts(start)))
-        pooled = [carries and item in self._carried for item in items]
+        least = {
+            item: (min(lying, needs.lying.get(item, 0)), min(held, needs.held.get(item, 0)))
+            for item in {*needs.lying, *needs.held} - self._means.swept
+            for lying, held in [amounts(start, item)]
+        }
 
-        def is_kept(now: Situation) -> bool:
-            surplus = [have - need for have, need in zip(amounts(now), least, strict=True)]
-            return all(
-                lying + held >= 0 if is_pooled else min(lying, held) >= 0
-                for lying, held, is_pooled in zip(
-                    surplus, surplus[len(items) :], pooled, strict=False
-                )
-            )
+        def is_kept(now: Situation, item: str) -> bool:
+            lying, held = amounts(now, item)
+            if carries and item in self._means.carried:
+                return lying + held >= sum(least[item])
+            return lying >= least[item][0] and held >= least[item][1]
 
-        return is_kept
+        return lambda now: all(is_kept(now, item) for item in least)
 
-    def _key(self, now: Situation, obstacles: frozenset[int]) -> tuple[int, Hashable]:
-        """Return how many obstacles are left, and what tells situations apart.
+    def _key(self, aim: _Aim) -> Callable[[Situation], tuple[int, Hashable]]:
+        """Return what tells situations apart, starting with how many obstacles are left.
 
-        The rest of the grid is left out, or there would be a state for each set of cleared blocks.
+        Most of the grid is left out, or there would be a state for each set of cleared blocks.
         """
-        physics = self._physics
-        left = tuple(cell for cell in obstacles if ord(now.grid[cell]))
-        cells = (cell for place in self._in_reach for cell in physics.cells(now, place))
-        in_reach = "".join(now.grid[cell] for cell in cells)
-        tool = now.selected if now.selected in self._tools else None
-        stock = tuple(
-            min(now.counts[physics.ids[item]], amount) for item, amount in self._carried.items()
-        )
-        return len(left), (now.cell, now.facing, in_reach, tool, stock, left)
+        physics, means = self._physics, self._means
+        carried = [(physics.ids[item], amount) for item, amount in means.carried.items()]
+
+        def key(now: Situation) -> tuple[int, Hashable]:
+            left = sum(ord(now.grid[cell]) != 0 for cell in aim.obstacles)
+            near = [now.grid[c] for place in means.in_reach for c in physics.cells(now, place)]
+            tool = now.selected if now.selected in means.tools else None
+            stock = [min(now.counts[index], amount) for index, amount in carried]
+            return left, (now.cell, now.facing, tool, *near, *stock)
+
+        return key
 
 
 def _is_usual(step: Transition) -> bool:
     return all(rule.chance == 1 for rule, _ in step.triggered)
 
 
-def _cheapest(
+def _cheapest_first(
     start: Situation,
     steps: Callable[[Situation], Iterator[tuple[Transition, bool]]],
     key: Callable[[Situation], tuple[int, Hashable]],
-) -> Route | None:
+) -> Iterator[Route]:
     """Search by least cost, among the situations that have the fewest obstacles left."""
     order = count()
     trail: dict[int, tuple[int, Transition]] = {}
-    queue = [(0, 0.0, next(order), start, False)]
+    queue: list[tuple[int, float, int, Situation, Hashable]] = [
+        (0, 0.0, next(order), start, key(start))
+    ]
     seen: set[Hashable] = set()
     while queue:
-        _, cost, number, now, is_done = heappop(queue)
-        if is_done:
+        _, cost, number, now, identity = heappop(queue)
+        if identity is None:
             route = []
             while number:
                 number, step = trail[number]
                 route.append(step)
-            return route[::-1]
-        if (identity := key(now)[1]) in seen:
-            continue
-        seen.add(identity)
-        for step, is_last in steps(now):
-            left, identity = key(step.end)
-            if is_last or identity not in seen:
-                entry = next(order)
-                trail[entry] = number, step
-                rank = -1 if is_last else left
-                heappush(queue, (rank, cost + step.rule.cost, entry, step.end, is_last))
-    return None
+            yield route[::-1]
+        elif identity not in seen:
+            seen.add(identity)
+            for step, is_last in steps(now):
+                next_key = None if is_last else key(step.end)
+                if next_key not in seen:
+                    entry = next(order)
+                    trail[entry] = number, step
+                    rank = next_key[0] if next_key else -1
+                    heappush(queue, (rank, cost + step.rule.cost, entry, step.end, next_key))

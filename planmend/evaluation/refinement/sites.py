@@ -1,17 +1,17 @@
 """The poses in which some conditions hold, or would once a few cells were cleared."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
 from planmend.domains import rules
-from planmend.domains.cells import FACINGS
+from planmend.domains.cells import FACINGS, Offset
 from planmend.domains.rules import CellIs, Condition
 from planmend.domains.traits import admits, is_free, is_spatial
 from planmend.evaluation.refinement.physics import Physics, Situation
 
-_NEARBY = list(product(range(-10, 11), range(-10, 11)))
-_CLOSE = list(product(range(-2, 3), range(-2, 3)))
+_NEARBY = 10
+_CLOSE = 2
 
 
 class Site(NamedTuple):
@@ -51,6 +51,13 @@ class Sites:
             if site:
                 yield site
 
+    def litter(self, now: Situation, centre: int, radius: int, kept: Container[str]) -> set[int]:
+        """Return the cells near one whose blocks could go, other than the kinds to be kept."""
+        cells = self._physics.shifted(centre, _square(radius))
+        items = {cell: self._physics.item_at(now, cell) for cell in cells}
+        spare = self._removable - {self._physics.world.empty}
+        return {cell for cell, item in items.items() if item in spare and item not in kept}
+
     def _poses(
         self, now: Situation, conditions: Sequence[Condition], hints: Iterable[CellIs]
     ) -> Iterator[tuple[int, str]]:
@@ -60,9 +67,9 @@ class Sites:
                 back = [(-down, -right) for down, right in place.offsets(facing)]
                 yield from product(physics.shifted(block, back), [facing])
             return
-        yield from product(physics.shifted(now.cell, _NEARBY), FACINGS)
+        yield from product(physics.shifted(now.cell, _square(_NEARBY)), FACINGS)
         for block in (block for hint in hints for block in self._blocks(now, hint)):
-            yield from product(physics.shifted(block, _CLOSE), FACINGS)
+            yield from product(physics.shifted(block, _square(_CLOSE)), FACINGS)
 
     def _blocks(self, now: Situation, test: CellIs) -> list[int]:
         items = (item for item in self._physics.items if item in test.items)
@@ -91,3 +98,8 @@ class Sites:
 
     def _can_go(self, now: Situation, cell: int) -> bool:
         return self._physics.item_at(now, cell) in self._removable
+
+
+def _square(radius: int) -> Iterator[Offset]:
+    side = range(-radius, radius + 1)
+    return product(side, side)

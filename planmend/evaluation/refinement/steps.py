@@ -1,19 +1,24 @@
-"""Reads an abstract plan, and issues actions until each of its steps has come about."""
+"""Reads an abstract plan, rehearses it on the grid, and issues the actions."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
-from planmend.domains import rules
+from planmend.domains import rules, traits
 from planmend.domains.abstraction import Abstraction, Intent
 from planmend.errors import InputError, unknown
-from planmend.evaluation.refinement.outlook import Outlook, outlooks
-from planmend.evaluation.refinement.physics import Physics, Situation
-from planmend.evaluation.refinement.search import Router, fulfils
+from planmend.evaluation.refinement.outlook import outlooks
+from planmend.evaluation.refinement.physics import Physics, Situation, Transition
+from planmend.evaluation.refinement.search import Errand, Route, Router, fulfils
 from planmend.planning.export import BOOKKEEPING, SEPARATOR
-from planmend.planning.formulas import Update
+from planmend.planning.formulas import Effect, Update
 from planmend.planning.plans import PlanLine
 from planmend.planning.strips.draft import original_name
 from planmend.planning.task import TOTAL_COST
+
+_MOST_CHOICES = 4
+"""How many different cells are tried for a step that changes one."""
+_MOST_DEAD_ENDS = 8
 
 
 class Stuck(Exception):
@@ -22,65 +27,87 @@ class Stuck(Exception):
 
 class Refinement:
     def __init__(self, abstraction: Abstraction, plan: Sequence[PlanLine]) -> None:
-        self._abstraction = abstraction
         self._physics = Physics(abstraction.world)
         self._router = Router(self._physics)
-        self._lines = [
-            line for line in plan if line.step.operator.split(SEPARATOR)[0] != BOOKKEEPING
+        self._lines = [own for own in plan if own.step.operator.split(SEPARATOR)[0] != BOOKKEEPING]
+        self._intents = [_intent(abstraction, line) for line in self._lines]
+        needs = outlooks(abstraction, self._intents)
+        self._errands = [
+            Errand(_ways(abstraction, intent), needs[index], needs[index + 1])
+            for index, intent in enumerate(self._intents)
         ]
-        self._intents = [self._intent(line) for line in self._lines]
 
     def actions(self, look: Callable[[], dict[str, Any]]) -> Iterator[tuple[str, PlanLine]]:
         """Yield one action at a time. `look` gives the world's snapshot once it has been taken."""
-        needs = outlooks(self._abstraction, self._intents)
-        for index, line in enumerate(self._lines):
-            if not self._is_left_to_a_later_step(index):
-                for action in self._realised(index, needs[index], needs[index + 1], look):
-                    yield action, line
+        index, now = 0, self._physics.situation(look())
+        while index < len(self._lines):
+            routes = self._rehearsal(now, index)
+            for route in routes:
+                is_done = is_as_rehearsed = True
+                for step in route:
+                    yield step.action, self._lines[index]
+                    now = self._physics.situation(look())
+                    is_done = step is route[-1] and self._came_about(step, now, index)
+                    if not (is_as_rehearsed := now == step.end):
+                        break
+                index += is_done
+                if not (is_done and is_as_rehearsed):
+                    break  # Chance went the other way, so rehearse again from here.
+            else:
+                if index < len(self._lines):
+                    line = self._lines[index]
+                    reason = self._shortage(now, index) or "found no safe way to do it on this grid"
+                    raise Stuck(f"{line.place}: {line.step} failed: {reason}")
 
-    def _intent(self, line: PlanLine) -> Intent:
-        intents = self._abstraction.intents
-        name = SEPARATOR.join((line.step.operator, *line.step.args))
-        for candidate in (name, line.step.operator, original_name(line.step.operator)):
-            if candidate in intents:
-                return intents[candidate]
-        raise InputError(f"{line.place}: {unknown('abstract step', line.step.operator, intents)}")
+    def _rehearsal(self, start: Situation, first: int) -> list[Route]:
+        """Return a route for each step from `first` on, or for as many as could be refined."""
+        chosen: list[tuple[Route, Situation]] = []
+        furthest: list[Route] = []
+        options = [self._options(start, first)]
+        dead_ends, is_new = 0, True
+        while options and dead_ends < _MOST_DEAD_ENDS:
+            del chosen[len(options) - 1 :]
+            route = next(options[-1], None)
+            if route is None:
+                options.pop()
+                dead_ends, is_new = dead_ends + is_new, False
+                continue
+            now = route[-1].end if route else chosen[-1][1] if chosen else start
+            chosen.append((route, now))
+            if len(chosen) > len(furthest):
+                furthest = [route for route, _ in chosen]
+            if first + len(chosen) == len(self._lines):
+                break
+            options.append(self._options(now, first + len(chosen)))
+            is_new = True
+        return furthest
+
+    def _options(self, now: Situation, index: int) -> Iterator[Route]:
+        if self._is_left_to_a_later_step(index) or self._is_done_already(now, index):
+            return iter([[]])
+        if self._shortage(now, index):
+            return iter([])
+        rule = self._intents[index].rule
+        choices = _MOST_CHOICES if rule and traits.rearranges(rule) else 1
+        return islice(self._router.routes(now, self._errands[index]), choices)
+
+    def _came_about(self, step: Transition, now: Situation, index: int) -> bool:
+        possible = self._physics.transitions(step.start, step.action)
+        happened = [own for own in possible if own.end == now]
+        ways = self._errands[index].ways
+        return any(fulfils(self._physics, own, way) for own in happened for way in ways)
 
     def _is_left_to_a_later_step(self, index: int) -> bool:
-        """Which block to approach is best chosen by the step that acts on it."""
+        """Which block to approach, if any, is best chosen by the step that acts on one."""
+        if self._intents[index].kind != "approach":
+            return False
+        later = islice(self._intents, index + 1, None)
+        return any(
+            own.kind != "action" or any(map(traits.is_spatial, own.conditions)) for own in later
+        )
+
+    def _is_done_already(self, now: Situation, index: int) -> bool:
         intent = self._intents[index]
-        for later in self._intents[index + 1 :] if intent.kind == "approach" else ():
-            if later.kind != "action":
-                return False
-            if intent.conditions[0] in later.conditions:
-                return True
-        return False
-
-    def _realised(
-        self, index: int, before: Outlook, after: Outlook, look: Callable[[], dict[str, Any]]
-    ) -> Iterator[str]:
-        physics, intent, line = self._physics, self._intents[index], self._lines[index]
-        ways = [intent, *(way for way in self._abstraction.intents.values() if _alike(way, intent))]
-        now = physics.situation(look())
-        while not self._is_done_already(now, intent, after):
-            lacking = self._shortage(now, intent)
-            route = None if lacking else self._router.route(now, ways, before, after)
-            if route is None:
-                reason = lacking or "no safe route leads to where it could be done"
-                raise Stuck(f"{line.place}: {line.step} failed: {reason}")
-            for step in route:
-                yield step.action
-                now = physics.situation(look())
-                possible = physics.transitions(step.start, step.action)
-                happened = [own for own in possible if own.end == now]
-                if step is route[-1] and any(
-                    fulfils(physics, h, w) for h in happened for w in ways
-                ):
-                    return
-                if now != step.end:
-                    break  # Chance went the other way, so search again from here.
-
-    def _is_done_already(self, now: Situation, intent: Intent, after: Outlook) -> bool:
         if intent.kind == "approach":
             return self._physics.hold(now, intent.conditions)
         # An after-step rule, such as picking up, may have applied on the way to something else.
@@ -90,11 +117,13 @@ class Refinement:
             if isinstance(effect, Update) and effect.fluent.function == "count"
             if isinstance(effect.amount, int) and effect.amount > 0
         ]
-        stock = [rules.AtLeast(item, after.held.get(item, 1)) for item in gains]
+        stock = [
+            rules.AtLeast(item, self._errands[index].after.held.get(item, 1)) for item in gains
+        ]
         return intent.kind == "after" and bool(stock) and self._physics.hold(now, stock)
 
-    def _shortage(self, now: Situation, intent: Intent) -> str | None:
-        for condition in intent.conditions:
+    def _shortage(self, now: Situation, index: int) -> str | None:
+        for condition in self._intents[index].conditions:
             match condition:
                 case rules.AtLeast(str(item), amount, False):
                     if not self._physics.hold(now, [condition]):
@@ -102,10 +131,25 @@ class Refinement:
         return None
 
 
-def _alike(way: Intent, intent: Intent) -> bool:
-    """Whether another operator does the same, as `Take_north` may for `Take_south`."""
-    effects = [
-        [e for e in own.operator.effects if not (isinstance(e, Update) and e.fluent == TOTAL_COST)]
-        for own in (way, intent)
+def _intent(abstraction: Abstraction, line: PlanLine) -> Intent:
+    # `(break tree_log)` may stand for `(break--tree_log)`, and STRIPS adds counts as arguments.
+    spelled = SEPARATOR.join((line.step.operator, *line.step.args))
+    for name in (spelled, line.step.operator, original_name(line.step.operator)):
+        if name in abstraction.intents:
+            return abstraction.intents[name]
+    complaint = unknown("abstract step", line.step.operator, abstraction.intents)
+    raise InputError(f"{line.place}: {complaint}")
+
+
+def _ways(abstraction: Abstraction, intent: Intent) -> list[Intent]:
+    """Return the operators that do the same, as `Take_north` may do for `Take_south`."""
+    return [
+        way
+        for way in abstraction.intents.values()
+        if way.kind == intent.kind and _outcome(way) == _outcome(intent)
     ]
-    return way is not intent and way.kind == intent.kind and effects[0] == effects[1]
+
+
+def _outcome(intent: Intent) -> list[Effect]:
+    effects = intent.operator.effects
+    return [e for e in effects if not (isinstance(e, Update) and e.fluent == TOTAL_COST)]

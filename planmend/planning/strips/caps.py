@@ -68,12 +68,12 @@ def scale_of(fluent: Fluent, start: int, uses: Uses, least_cap: int) -> Scale | 
     if not gain:
         return Scale(low, max(given), True, False)
     # With room for a gain on top of what falls just short, making things as needed wastes nothing.
-    high = max(least_cap, *given, max(thresholds) - 1 + gain, _demand(fluent, uses, frozenset()))
+    high = max(least_cap, *given, max(thresholds) - 1 + gain, demand(fluent, uses))
     # To forget a surplus is safe unless some operator asks for less than an amount.
     return Scale(low, high, False, all(use.below is None for use in own))
 
 
-def _demand(fluent: Fluent, uses: Uses, above: frozenset[Fluent]) -> int:
+def demand(fluent: Fluent, uses: Uses, above: frozenset[Fluent] = frozenset()) -> int:
     """Add up what the goal keeps, and what each action spends in making enough of its products."""
     spent: dict[str, int] = {}
     needed = 0
@@ -86,7 +86,7 @@ def _demand(fluent: Fluent, uses: Uses, above: frozenset[Fluent]) -> int:
             spent[GOAL] = max(spent.get(GOAL, 0), use.at_least or 0)
         elif use.change < 0:
             runs = [
-                ceil(_demand(product, uses, above | {fluent}) / made.change)
+                ceil(demand(product, uses, above | {fluent}) / made.change)
                 for product, made in used.items()
                 if made.change > 0 and product not in above
             ]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
-from math import prod
 
 from planmend.planning.export import SEPARATOR
 from planmend.planning.formulas import (
@@ -30,11 +29,11 @@ from planmend.planning.formulas import (
     substitute,
     walk,
 )
-from planmend.planning.strips.draft import Draft, unused
+from planmend.planning.strips.draft import Draft, can_coincide, unused
 from planmend.planning.strips.witnesses import Witnesses
 from planmend.planning.task import Operator
 
-_MOST_VARIANTS = 4096
+_MOST_VARIANTS = 1024
 Literals = tuple[Formula, ...]
 
 
@@ -82,8 +81,7 @@ class _Flattening:
         for literals in self._alternatives(all_of([*pointing, whole])):
             used = {variable for node in (*literals, *effects) for variable in free_variables(node)}
             parameters = tuple(Parameter(v, t) for v, t in self._types.items() if v in used)
-            is_coherent = not any(negate(literal) in literals for literal in literals)
-            if is_coherent and self._draft.statics_allow(parameters, literals):
+            if self._draft.statics_allow(parameters, literals):
                 yield Operator(parameters, literals, effects)
 
     def _fresh(self, parameter: Parameter) -> str:
@@ -134,12 +132,7 @@ class _Flattening:
             case Or(parts):
                 return [literals for part in parts for literals in self._alternatives(part)]
             case And(parts) | Exists(_, parts):
-                choices = [self._alternatives(part) for part in parts]
-                if prod(map(len, choices)) > _MOST_VARIANTS:
-                    raise self._draft.refusal(
-                        f"{self._name} would split into more than {_MOST_VARIANTS} operators"
-                    )
-                return [tuple(dict.fromkeys(sum(row, ()))) for row in product(*choices)]
+                return self._joined(parts)
             case Not(Exists() as quantifier):
                 return self._alternatives(self._never(quantifier))
             case Not(Atom(predicate, (term,))) if predicate in self._pointers:
@@ -147,6 +140,29 @@ class _Flattening:
                 if not is_variable(term) and self._draft.constants.keys() >= set(others):
                     return [(Atom(predicate, (other,)),) for other in others if other != term]
         return [(formula,)]
+
+    def _joined(self, parts: Iterable[Formula]) -> list[Literals]:
+        # Contradictions go at once, or their number would double with each part.
+        joined: list[Literals] = [()]
+        for part in parts:
+            longer = (
+                tuple(dict.fromkeys((*start, *more)))
+                for start, more in product(joined, self._alternatives(part))
+                if not any(self._clash(one, other) for one in more for other in start)
+            )
+            joined = list({frozenset(literals): literals for literals in longer}.values())
+            if len(joined) > _MOST_VARIANTS:
+                raise self._draft.refusal(
+                    f"{self._name} would split into more than {_MOST_VARIANTS} operators"
+                )
+        return joined
+
+    def _clash(self, one: Formula, other: Formula) -> bool:
+        if not (isinstance(one, Atom) and isinstance(other, Atom)):
+            return negate(one) == other
+        if one.predicate == other.predicate and one.predicate in self._pointers:
+            return not can_coincide(one, other)
+        return self._witnesses.clash(one, other) or self._witnesses.clash(other, one)
 
     def _never(self, quantifier: Exists) -> Formula:
         outer = free_variables(quantifier)

@@ -6,6 +6,7 @@ from itertools import product
 
 from planmend.planning.export import BOOKKEEPING, SEPARATOR
 from planmend.planning.formulas import (
+    TRUE,
     Atom,
     Chance,
     Effect,
@@ -13,6 +14,7 @@ from planmend.planning.formulas import (
     SetAtom,
     all_of,
     any_of,
+    equals,
     exists,
     free_variables,
     negate,
@@ -85,7 +87,20 @@ def _looped(
 def _uses_up_its_matches(loop: ForEach, rest: Sequence[Effect]) -> bool:
     read = {node.predicate for node in walk(loop.conditions) if isinstance(node, Atom)}
     return (
-        any(isinstance(c, Atom) and SetAtom(c, False) in loop.effects for c in loop.conditions)
+        any(isinstance(part, Atom) and _removes(loop, part) for part in loop.conditions)
         and not any(isinstance(effect, ForEach) for effect in loop.effects)
         and not any(isinstance(e, SetAtom) and e.atom.predicate in read for e in rest)
+    )
+
+
+def _removes(loop: ForEach, atom: Atom) -> bool:
+    """Whether the atom is deleted, and is sure to differ from each one that is added."""
+    added = [e.atom for e in loop.effects if isinstance(e, SetAtom) and e.true]
+    return SetAtom(atom, False) in loop.effects and all(
+        any(
+            negate(equals(one, two)) in (TRUE, *loop.conditions)
+            for one, two in zip(atom.args, other.args, strict=True)
+        )
+        for other in added
+        if other.predicate == atom.predicate
     )

@@ -1,7 +1,7 @@
 """Says "there is none such" without a quantifier, where static relations bound the candidates.
 
-"No neighbour of ?c burns" becomes "?a, ?b, ?d and ?e are all of ?c's neighbours, and ?a does not
-burn, and ?b does not...". The first part is a new static predicate.
+"No neighbour of ?c burns" becomes "?a is the first neighbour of ?c and does not burn, and ?b is
+the second and does not burn...". Being the first or the second is a new static predicate.
 """
 
 from collections.abc import Sequence
@@ -29,10 +29,9 @@ _MOST_CANDIDATES = 32
 
 @dataclass(frozen=True)
 class _Table:
-    """The predicates that list the candidates and that say there is none, where they ever hold."""
+    """The predicates for the first candidate, the second..., and for there being none."""
 
-    listing: str | None
-    width: int
+    ranks: Sequence[str]
     empty: str | None
 
 
@@ -70,13 +69,19 @@ class Witnesses:
             self._tables[question] = self._tabulate(*question)
         table = self._tables[question]
         none = Atom(table.empty, tuple(keys)) if table.empty else FALSE
-        if not table.listing:
-            return none
-        copies = [{v: f"{v}_{n}" for v in sought} for n in range(1, table.width + 1)]
-        types |= {new: types[old] for copy in copies for old, new in copy.items()}
-        listed = Atom(table.listing, (*keys, *(new for copy in copies for new in copy.values())))
-        denials = [negate(substitute(body, copy)) for copy in copies]
-        return any_of([all_of([listed, *denials]), none])
+        denials: list[Formula] = []
+        for number, predicate in enumerate(table.ranks, 1):
+            copy = {variable: f"{variable}_{number}" for variable in sought}
+            types |= {new: types[old] for old, new in copy.items()}
+            denials += [Atom(predicate, (*keys, *copy.values())), negate(substitute(body, copy))]
+        return any_of([all_of(denials), none]) if denials else none
+
+    def clash(self, listed: Atom, none: Atom) -> bool:
+        """Whether one atom names a candidate where the other says that there is none."""
+        return listed.args[: len(none.args)] == none.args and any(
+            listed.predicate in table.ranks and none.predicate == table.empty
+            for table in self._tables.values()
+        )
 
     def _tabulate(
         self, parameters: tuple[Parameter, ...], static: tuple[Atom, ...], keys: int, sought: int
@@ -91,12 +96,16 @@ class Witnesses:
             raise draft.refusal(f"a universal condition has more than {_MOST_CANDIDATES} instances")
         types = [parameter.type for parameter in parameters]
         stem = "-".join(dict.fromkeys(atom.predicate for atom in static)) or "objects"
-        # Where there are fewer candidates, some are listed again.
-        rows = [sum((list(own) * width)[:width], key) for key, own in found.items()]
         missing = [key for key in product(*map(draft.objects, types[:keys])) if key not in found]
-        columns = types[:keys] + types[keys : keys + sought] * width
+        # One predicate for each rank keeps arities low. Short lists start over to fill the ranks.
+        ranks = [
+            draft.declare(
+                f"{stem}-{rank + 1}",
+                types[: keys + sought],
+                [key + list(own)[rank % len(own)] for key, own in found.items()],
+            )
+            for rank in range(width)
+        ]
         return _Table(
-            draft.declare(f"all-{stem}", columns, rows) if rows else None,
-            width,
-            draft.declare(f"no-{stem}", types[:keys], missing) if missing else None,
+            ranks, draft.declare(f"no-{stem}", types[:keys], missing) if missing else None
         )
