@@ -16,6 +16,7 @@ from planmend.evaluation.trial import run_trial
 TASKS = ("Bow-v0", "Bow-v1", "Pogostick-v0", "Pogostick-v1")
 NOVELTIES = ("axetobreak:medium", "fence:hard", "breakincrease", "remapaction:hard")
 LAYOUTS = 200
+MOST_STEPS = dict(zip(TASKS, (33, 16, 36, 30), strict=True))
 LEAST_SHARE = 0.9
 
 
@@ -23,10 +24,8 @@ def plan_without_novelty(task: str) -> tuple[str, bool]:
     episodes = run_trial(task, agent="planner", before=LAYOUTS, after=0).episodes
     solved, alarms = (sum(getattr(e, key) for e in episodes) for key in ("solved", "alarm"))
     steps = statistics.fmean(episode.steps for episode in episodes)
-    return f"| {task} | {solved}/{LAYOUTS} | {alarms} | {steps:.1f} |", (solved, alarms) == (
-        LAYOUTS,
-        0,
-    )
+    is_met = (solved, alarms) == (LAYOUTS, 0) and steps <= MOST_STEPS.get(task, steps)
+    return f"| {task} | {solved}/{LAYOUTS} | {alarms} | {steps:.1f} |", is_met
 
 
 def try_once(job: tuple[str, str, int]) -> dict:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from planmend.agents.oracle import OracleAgent
 from planmend.agents.planner import PlannerAgent
 from planmend.agents.repair import RepairAgent
 
@@ -16,5 +17,5 @@ class AgentKind:
 AGENTS = {
     "repair": AgentKind(RepairAgent, "Plans, notices what changed, experiments, mends its model"),
     "planner": AgentKind(PlannerAgent, "Plans and replans, but never mends its model"),
-    "oracle": AgentKind(PlannerAgent, "Plans with the true rules", is_told_the_rules=True),
+    "oracle": AgentKind(OracleAgent, "Plans optimally with the true rules", is_told_the_rules=True),
 }

@@ -1,14 +1,13 @@
 """Keeps track of the hidden values that chance leaves possible."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from planmend.detectors.monitor import agrees
 from planmend.percept import Percept
 from planmend.planning.matching import holds
-from planmend.planning.model import Action, Case, Model
-from planmend.planning.prediction import Outcome, apply, bind_arguments, match
+from planmend.planning.model import Action, Model
+from planmend.planning.prediction import Outcome, predict
 from planmend.planning.state import Change, State
 
 _MOST_STATES = 256
@@ -36,9 +35,9 @@ class Belief:
             return replace(seen, state=seen.state.after(Change(values=values)))
 
         alike = [
-            (before, outcome, weight * chance)
+            (before, outcome, weight * outcome.chance)
             for before, weight in self._weights.items()
-            for outcome, chance in _weighted_outcomes(model, before, action)
+            for outcome in predict(model, before, action)
             if outcome.succeeded == seen.succeeded
             and outcome.state == completed(outcome.state).state
         ]
@@ -55,31 +54,3 @@ class Belief:
         self._weights = {state: totals[state] / (totals[ranked[0]] or 1) for state in ranked}
         before = next(path[0] for path in paths if path[1].state == ranked[0])
         return before, replace(seen, state=ranked[0])
-
-
-def _weighted_outcomes(
-    model: Model, state: State, action: Action
-) -> Iterator[tuple[Outcome, float]]:
-    """Yield what `predict` returns, with the probability of each."""
-    behaviour = model.actions[action.name]
-    given = bind_arguments(behaviour, action.args)
-    left = 1.0
-    for case in (*behaviour.cases, Case(cost=behaviour.failure_cost, succeeds=False)):
-        if left and (binding := match(case, state, given)) is not None:
-            own = Outcome(apply(case.effects, state, binding), case.succeeds, case.cost, case.fatal)
-            yield from _settled(model.after_rules, own, left * case.chance)
-            left *= 1 - case.chance
-
-
-def _settled(
-    rules: Sequence[Case], outcome: Outcome, weight: float
-) -> Iterator[tuple[Outcome, float]]:
-    for index, rule in enumerate(rules):
-        if (binding := match(rule, outcome.state, {})) is None:
-            continue
-        if rule.chance < 1:
-            yield from _settled(rules[index + 1 :], outcome, weight * (1 - rule.chance))
-        changed = apply(rule.effects, outcome.state, binding)
-        outcome = replace(outcome, state=changed, died=outcome.died or rule.fatal)
-        weight *= rule.chance
-    yield outcome, weight

@@ -15,12 +15,13 @@ from planmend.detectors.monitor import (
 )
 from planmend.detectors.report import Repair
 from planmend.percept import Percept
-from planmend.planning.engines import Status, solve
+from planmend.planning.engines import Status
 from planmend.planning.export import Export
 from planmend.planning.formulas import Formula
 from planmend.planning.matching import holds
 from planmend.planning.model import Action, Case, Model
 from planmend.planning.prediction import Outcome, predict
+from planmend.planning.search import search
 from planmend.planning.state import State
 
 DEFAULT_TIMEOUT = 10.0
@@ -30,6 +31,8 @@ _PATIENCE = 5
 
 class PlannerAgent:
     """Call `start` with an episode's first percept, then `act` and `observe` in turn."""
+
+    _thorough = False
 
     def __init__(self, model: Model, timeout: float = DEFAULT_TIMEOUT) -> None:
         self.model = model
@@ -127,7 +130,7 @@ class PlannerAgent:
         return plan
 
     def _search(self, export: Export, goal: Formula | None, timeout: float) -> list[Action] | None:
-        solution = solve(export.task(self._state, goal), timeout=timeout)
+        solution = search(export.task(self._state, goal), timeout=timeout, thorough=self._thorough)
         self.last_search = solution.status
         if solution.status != "solved":
             return None

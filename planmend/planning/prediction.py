@@ -16,6 +16,8 @@ class Outcome:
     succeeded: bool
     cost: float
     died: bool = False
+    chance: float = 1.0
+    """Of a predicted outcome: its probability."""
 
 
 def predict(model: Model, state: State, action: Action) -> list[Outcome]:
@@ -26,15 +28,17 @@ def predict(model: Model, state: State, action: Action) -> list[Outcome]:
 def outcomes(
     behaviour: Behaviour, after_rules: Sequence[Case], state: State, args: Sequence[str] = ()
 ) -> Iterator[Outcome]:
-    given = bind_arguments(behaviour, args)
+    given, left = bind_arguments(behaviour, args), 1.0
     for case in behaviour.cases:
         binding = match(case, state, given)
         if binding is not None:
             changed = apply(case.effects, state, binding)
-            yield from settle(after_rules, Outcome(changed, case.succeeds, case.cost, case.fatal))
+            own = Outcome(changed, case.succeeds, case.cost, case.fatal, left * case.chance)
+            yield from settle(after_rules, own)
             if case.chance == 1:
                 return
-    yield from settle(after_rules, Outcome(state, False, behaviour.failure_cost))
+            left *= 1 - case.chance
+    yield from settle(after_rules, Outcome(state, False, behaviour.failure_cost, chance=left))
 
 
 def settle(after_rules: Sequence[Case], outcome: Outcome) -> Iterator[Outcome]:
@@ -44,7 +48,9 @@ def settle(after_rules: Sequence[Case], outcome: Outcome) -> Iterator[Outcome]:
         if binding is None:
             continue
         if rule.chance < 1:
-            yield from settle(after_rules[index + 1 :], outcome)
+            passed = replace(outcome, chance=outcome.chance * (1 - rule.chance))
+            yield from settle(after_rules[index + 1 :], passed)
+            outcome = replace(outcome, chance=outcome.chance * rule.chance)
         changed = apply(rule.effects, outcome.state, binding)
         outcome = replace(outcome, state=changed, died=outcome.died or rule.fatal)
     yield outcome

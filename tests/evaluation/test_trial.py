@@ -43,6 +43,15 @@ def test_the_oracle_needs_no_surprise():
     assert [(episode.solved, episode.alarm) for episode in trial.episodes] == [(True, False)] * 6
 
 
+def test_no_agent_pays_less_than_the_oracle():
+    costs = [
+        [episode.cost for episode in run_trial("Bow-v0", agent=agent, before=6, after=0).before]
+        for agent in ("oracle", "planner")
+    ]
+    assert all(least <= other for least, other in zip(*costs, strict=True))
+    assert costs[0] != costs[1]
+
+
 def test_percepts_are_the_same_until_the_first_exposure():
     usual, novel = (
         run_trial("Bow-v1", n, before=0, after=1).after[0] for n in ([], ["breakincrease"])
