@@ -1,13 +1,16 @@
 """The command line. Commands import what they need when they run, so `--help` is instant."""
 
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
+from planmend import __version__
 from planmend.cli import execute, export, listing, plan, render, trial, validate
-from planmend.cli.output import Exit, reporting_errors
+from planmend.cli.output import Exit, JsonAwareGroup, reporting_errors
 
 app = typer.Typer(
+    cls=JsonAwareGroup,
     help="Agents that plan with PDDL, notice when the world changes, and mend their model.",
     no_args_is_help=True,
     add_completion=False,
@@ -24,6 +27,21 @@ _COMMANDS: dict[str, Callable[..., Exit | None]] = {
 }
 for _name, _command in _COMMANDS.items():
     app.command(_name)(reporting_errors(_command))
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"planmend {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """typer declares an option of the program itself through a callback."""
 
 
 def main() -> None:

@@ -21,7 +21,7 @@ class Dialect(StrEnum):
 
 def _positive(seconds: float) -> float:
     if not 0 < seconds < 1e9:
-        raise typer.BadParameter(f"give a positive number of seconds, not {seconds:g}")
+        raise typer.BadParameter(f"give seconds above 0 and below 1e9, not {seconds:g}")
     return seconds
 
 

@@ -7,6 +7,7 @@ from functools import wraps
 from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from planmend.errors import InputError, LimitError
 
@@ -20,6 +21,20 @@ class Exit(IntEnum):
 
 def print_json(document: Any) -> None:
     typer.echo(json.dumps(document, indent=2))
+
+
+class JsonAwareGroup(TyperGroup):
+    """Answers in JSON also where the arguments are refused before any command runs."""
+
+    def invoke(self, ctx: Any) -> Any:
+        wants_json = "--json" in ctx.args
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            # Only usage errors have this method; their class differs between versions of typer.
+            if wants_json and hasattr(error, "format_message"):
+                print_json({"error": error.format_message()})
+            raise
 
 
 def reporting_errors(command: Callable[..., Exit | None]) -> Callable[..., None]:

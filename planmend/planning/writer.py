@@ -138,6 +138,7 @@ def _requirements(domain: Domain) -> list[str]:
     kinds = {type(node) for node in nodes}
     negated = [node.part for node in nodes if isinstance(node, Not)]
     functions = domain.vocabulary.functions.keys()
+    updated = {node.fluent for node in nodes if isinstance(node, Update)}
     needed = {
         ":typing": True,
         ":negative-preconditions": bool(negated),
@@ -148,7 +149,9 @@ def _requirements(domain: Domain) -> list[str]:
         ":conditional-effects": ForEach in kinds,
         ":derived-predicates": bool(domain.derived),
         ":probabilistic-effects": Chance in kinds,
-        ":numeric-fluents": bool(functions - {TOTAL_COST.function}),
+        # Fixed prices alone are part of action costs, which classical planners take.
+        ":numeric-fluents": bool({Compare, Arithmetic} & kinds or updated - {TOTAL_COST})
+        or (bool(functions) and TOTAL_COST.function not in functions),
         ":action-costs": TOTAL_COST.function in functions,
     }
     return [name for name, is_needed in needed.items() if is_needed]

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
+import planmend
 from planmend.cli import app
 from planmend.planning.state import Change, State
 from tests.support import DATA, WORLDS
@@ -113,6 +114,15 @@ def test_list_names_everything():
     assert all(
         entry["name"] in run("list") for entries in listing.values() for entry in entries[:1]
     )
+
+
+@pytest.mark.parametrize("line", ["trial", "trial Bow-v0 --before x", "list --colour"])
+def test_a_usage_error_is_json_too(line):
+    assert run(f"{line} --json", status=2)["error"]
+
+
+def test_the_version_is_shown():
+    assert run("--version") == f"planmend {planmend.__version__}\n"
 
 
 def test_render_prints_or_draws():

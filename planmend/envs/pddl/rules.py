@@ -1,11 +1,10 @@
 """Ties each ground rule to the action that fires it, and to its share of chance."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import accumulate, pairwise
 from math import inf
 
 import numpy as np
-from numpy.typing import NDArray
 
 from planmend.envs.pddl import kernel
 from planmend.envs.pddl.actions import Controls
@@ -34,7 +33,7 @@ def rules_of(
     }
     # Where an action could fire several steps: the first operator, then the first objects.
     order = np.zeros((1 + max(map(len, hidden.values()), default=0), count), np.int32)
-    for variant, own, objects in _steps(grounded):
+    for variant, own, objects in grounded.steps():
         name = origins[variant]
         literal = literals[name]
         args = [digits[objects[t]] if t in objects else codec.digits[t] for t in literal.args]
@@ -51,18 +50,6 @@ def rules_of(
     actions = Actions(codec, keys)
     rules[:, kernel.ACTION] = actions.keys.searchsorted(keys)
     return rules, actions
-
-
-def _steps(grounded: GroundTask) -> Iterator[tuple[str, slice, dict[str, NDArray[np.int64]]]]:
-    """Do `GroundTask.step` in bulk: yield an operator, its rules, and their objects' places."""
-    origins = grounded._origins[: grounded.action_count]
-    for block in grounded._instances.blocks:
-        first, end = origins.searchsorted([block.start, block.start + block.table.size])
-        if first < end:
-            rows, name = origins[first:end] - block.start, block.schema.name
-            visible = grounded.task.domain.operators[name].parameters
-            columns = {p.name: block.table.columns[p.name][rows] for p in visible}
-            yield name, slice(first, end), columns
 
 
 def _draws(task: Task, origins: Mapping[str, str]) -> dict[str, tuple[float, float]]:

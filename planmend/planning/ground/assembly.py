@@ -62,6 +62,17 @@ class GroundTask:
         objects = (block.table.columns[p.name][rule - block.start] for p in visible)
         return Step(block.schema.name, tuple(instances.joiner.names[i] for i in objects))
 
+    def steps(self) -> Iterable[tuple[str, slice, dict[str, Column]]]:
+        """Do `step` in bulk: yield an operator, its rules, and their objects' places."""
+        origins = self._origins[: self.action_count]
+        for block in self._instances.blocks:
+            first, end = origins.searchsorted([block.start, block.start + block.table.size])
+            if first < end:
+                rows, name = origins[first:end] - block.start, block.schema.name
+                visible = self.task.domain.operators[name].parameters
+                columns = {p.name: block.table.columns[p.name][rows] for p in visible}
+                yield name, slice(first, end), columns
+
     @cached_property
     def facts(self) -> list[Fact | None]:
         """What each bit stands for; None for a comparison. Atoms with no bit never change."""
