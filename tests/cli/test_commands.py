@@ -73,7 +73,7 @@ def test_plans_from_the_repaired_domain_work_in_fresh_layouts(novelty, tmp_path)
     assert set(trial["episodes"][0]) >= {"novel", "solved", "steps", "cost", "alarm"}
     assert run("plan out/repaired.pddl out/problem.pddl --json")["status"] == "solved"
     run(f"export Pogostick-v1 --novelty {novelty} --seed 3 --out true")
-    (tmp_path / "plan").write_text(run("plan out/repaired.pddl true/problem.pddl"))
+    (tmp_path / "plan").write_text(run("plan out/repaired.pddl true/problem.pddl --engine kairos"))
     assert run(f"execute Pogostick-v1 plan --novelty {novelty} --seed 3 --json")["solved"]
 
 

@@ -148,8 +148,12 @@ def test_plans_from_the_export_reach_the_goal(task):
         env.reset(seed=seed)
         export = Export(lift(env.world))
         pddl = export.task(env.symbolic_state(), lift_goal(env.world))
-        solution = solve(pddl, timeout=120)
+        solution = solve(pddl, timeout=120, engine="builtin")
         assert solution.status == "solved", novelties
+        parsed = kairos.parse_problem(
+            write_problem(pddl), kairos.parse_domain(write_domain(pddl.domain))
+        )
+        assert kairos.validate(parsed, kairos.parse_plan("\n".join(map(str, solution.steps)))).valid
         actions = filter(None, (export.action(s.operator, s.args) for s in solution.steps))
         infos = [env.step(env.action_names.index(action.name))[-1] for action in actions]
         assert env.ending == "goal", novelties

@@ -16,7 +16,6 @@ from typing import IO
 import psutil
 
 from planmend.errors import InputError
-from planmend.planning.portable.costs import has_only_costs
 from planmend.planning.task import Task
 from planmend.planning.writer import write_domain, write_problem
 
@@ -50,7 +49,7 @@ class Workspace:
         self.problem = folder / "problem.pddl"
         self.plan = folder / "plan"
         self._deadline = deadline
-        self.domain.write_text(_domain_text(task))
+        self.domain.write_text(write_domain(task.domain))
         self.problem.write_text(write_problem(task))
 
     def run(
@@ -87,12 +86,6 @@ def workspace(task: Task, deadline: float) -> Iterator[Workspace]:
     """`deadline` is a reading of `time.monotonic`."""
     with _unwinding_on_signals(), TemporaryDirectory(prefix="planmend-") as folder:
         yield Workspace(Path(folder), task, deadline)
-
-
-def _domain_text(task: Task) -> str:
-    """Static costs come under :action-costs, and classical planners refuse :numeric-fluents."""
-    text = write_domain(task.domain)
-    return text.replace(" :numeric-fluents", "", 1) if has_only_costs(task) else text
 
 
 def _tail(file: IO[bytes]) -> str:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from planmend.planning.formulas import Compare, Expression, Fluent, Node, Update, walk
 from planmend.planning.portable.effects import flattened
-from planmend.planning.task import TOTAL_COST, TOTAL_TIME, Task
+from planmend.planning.task import TOTAL_TIME, Task
 
 
 def counts_steps(task: Task) -> bool:
@@ -36,11 +36,6 @@ def action_costs(task: Task) -> dict[str, list[Expression]] | None:
                     return None
                 costs[name].append(amount)
     return costs
-
-
-def has_only_costs(task: Task) -> bool:
-    """Tell whether numbers serve for nothing but total-cost."""
-    return not comparisons(task) and changed_functions(task) == {TOTAL_COST.function}
 
 
 def comparisons(task: Task) -> list[Compare]:
