@@ -1,5 +1,5 @@
 import random
-from itertools import count
+from itertools import count, permutations
 
 import pytest
 
@@ -98,6 +98,17 @@ def test_a_count_may_go_below_zero():
     task = counting({"owe": ("", "(decrease (n) 2) (increase (total-cost) 0.2)")}, "(< (n) -4)")
     solution = solve(to_strips(task), timeout=60, optimal=True)
     assert ([step.operator for step in solution.steps], solution.cost) == (["owe"] * 3 + [GOAL], 3)
+
+
+def test_caps_are_found_where_everything_can_be_made_of_everything():
+    names = [f"ore{number}" for number in range(14)]
+    trades = {
+        f"Trade_{old}_{new}": {"rules": [{"do": [f"lose {old}", f"gain {new}"]}]}
+        for old, new in permutations([*names, "coin"], 2)
+    }
+    overrides = {"items": {name: {} for name in names}, "actions": trades, "goal": "has ore3"}
+    task = export_task(started(WORKSHOP, overrides=overrides), "abstract", "strips")
+    assert solve(task, timeout=60, engine="kairos").status == "solved"
 
 
 def test_a_larger_cap_admits_a_plan_that_must_hoard():

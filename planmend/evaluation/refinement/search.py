@@ -13,6 +13,8 @@ from planmend.evaluation.refinement.physics import Physics, Situation, Transitio
 from planmend.evaluation.refinement.sites import Sites
 
 _MOST_AIMS = 6
+_MOST_SITUATIONS_A_CELL = 100
+"""Rules that change several cells at a time could otherwise keep one search going for hours."""
 Route = list[Transition]
 
 
@@ -183,7 +185,7 @@ def _cheapest_first(
                 number, step = trail[number]
                 route.append(step)
             yield route[::-1]
-        elif identity not in seen:
+        elif identity not in seen and len(seen) < _MOST_SITUATIONS_A_CELL * len(start.grid):
             seen.add(identity)
             for step, is_last in steps(now):
                 next_key = None if is_last else key(step.end)

@@ -73,8 +73,13 @@ def scale_of(fluent: Fluent, start: int, uses: Uses, least_cap: int) -> Scale | 
     return Scale(low, high, False, all(use.below is None for use in own))
 
 
-def demand(fluent: Fluent, uses: Uses, above: frozenset[Fluent] = frozenset()) -> int:
+def demand(fluent: Fluent, uses: Uses, known: dict[Fluent, int] | None = None) -> int:
     """Add up what the goal keeps, and what each action spends in making enough of its products."""
+    known = {} if known is None else known
+    if fluent in known:
+        return known[fluent]
+    # Where recipes form a circle, going round it adds nothing.
+    sources = _sources(fluent, uses)
     spent: dict[str, int] = {}
     needed = 0
     for name, used in uses.items():
@@ -86,9 +91,20 @@ def demand(fluent: Fluent, uses: Uses, above: frozenset[Fluent] = frozenset()) -
             spent[GOAL] = max(spent.get(GOAL, 0), use.at_least or 0)
         elif use.change < 0:
             runs = [
-                ceil(demand(product, uses, above | {fluent}) / made.change)
+                ceil(demand(product, uses, known) / made.change)
                 for product, made in used.items()
-                if made.change > 0 and product not in above
+                if made.change > 0 and product not in sources
             ]
             spent[owner] = max(spent.get(owner, 0), -use.change * max([1, *runs]))
-    return max(needed, sum(spent.values()))
+    known[fluent] = max(needed, sum(spent.values()))
+    return known[fluent]
+
+
+def _sources(fluent: Fluent, uses: Uses) -> set[Fluent]:
+    """Return the count, and all those that it can be made of."""
+    found, newest = {fluent}, {fluent}
+    while newest:
+        makers = (own for own in uses.values() if any(own[f].change > 0 for f in newest & {*own}))
+        newest = {part for own in makers for part, use in own.items() if use.change < 0} - found
+        found |= newest
+    return found
