@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from math import nan
+from math import isfinite, nan
 
 from planmend.planning.formulas import Binding, Chance, Effect, ForEach, SetAtom, Update
 from planmend.planning.matching import compile_query, evaluate, ground
@@ -76,10 +76,14 @@ def apply(
     binding: Binding,
     draw: Callable[[Chance], Iterable[Effect]] = _likeliest,
 ) -> State:
-    """Apply effects all at once: each reads the state as it was before any of them."""
+    """Apply effects all at once: each reads the state as it was before any of them.
+
+    A fluent takes the largest value that is assigned to it, and then its increases.
+    """
     added: set[Fact] = set()
     deleted: set[Fact] = set()
     values: dict[Fact, float] = {}
+    increases: list[tuple[Fact, float]] = []
 
     def collect(effects: Iterable[Effect], binding: Binding) -> None:
         for effect in effects:
@@ -87,9 +91,14 @@ def apply(
                 case SetAtom(atom, true):
                     (added if true else deleted).add(ground(atom, binding))
                 case Update(fluent, amount, assigns):
-                    key = ground(fluent, binding)
-                    start = 0 if assigns else values.get(key, state.values.get(key, nan))
-                    values[key] = start + evaluate(amount, state, binding)
+                    key, value = ground(fluent, binding), evaluate(amount, state, binding)
+                    if not assigns:
+                        increases.append((key, value))
+                    elif isfinite(known := values.get(key, value)) and isfinite(value):
+                        values[key] = 0 + max(known, value)  # The sum turns -0.0 into 0.0.
+                    else:
+                        # What is undefined or overflows spoils the step, even if it is not largest.
+                        values[key] = known + value
                 case ForEach(parameters, conditions, inner):
                     for extended in compile_query(parameters, conditions)(state, binding):
                         collect(inner, extended)
@@ -97,4 +106,6 @@ def apply(
                     collect(draw(effect), binding)
 
     collect(effects, binding)
+    for key, value in increases:
+        values[key] = values.get(key, state.values.get(key, nan)) + value
     return state.after(Change(frozenset(added), frozenset(deleted), values))

@@ -2,6 +2,7 @@
 
 Derived atoms are worked out anew wherever they are read, and successors hold none. A fluent with
 no value is undefined: it satisfies no comparison, and a step whose effect needs it does not apply.
+Neither does one whose effect overflows.
 """
 
 import math
@@ -14,12 +15,14 @@ from typing import Protocol
 from planmend.errors import LimitError, unknown
 from planmend.planning.determinisation import Outcomes, outcomes
 from planmend.planning.formulas import (
+    Arithmetic,
     Binding,
     Chance,
     Compare,
     Effect,
     Exists,
     Fluent,
+    ForEach,
     Formula,
     Not,
     Update,
@@ -167,7 +170,7 @@ def _results(
         after = apply(outcome, full, binding)
         if fact := _undefined(after):
             yield _Refusal(
-                f"its effect on {write_fact(fact)} reads a fluent with no value, or divides by 0"
+                f"its effect on {write_fact(fact)} {_cause(fact, outcome, full, binding)}"
             )
         else:
             yield underived(task.domain, after)
@@ -244,3 +247,30 @@ def _undefined(state: State) -> Fact | None:
     if math.isfinite(sum(state.values.values())):
         return None
     return next((fact for fact, value in state.values.items() if not math.isfinite(value)), None)
+
+
+def _cause(fact: Fact, effects: Iterable[Effect], state: State, binding: Binding) -> str:
+    """Say why effects leave a fluent with no finite value. An overflow can end in NaN too."""
+    updates = [u for u in _ground_updates(effects, state, binding) if ground(u.fluent, {}) == fact]
+    read = [update.amount for update in updates]
+    if not any(update.assigns for update in updates):
+        read.append(updates[0].fluent)
+    for node in walk(read):
+        match node:
+            case Fluent() if ground(node, {}) not in state.values:
+                break
+            case Arithmetic("/", (_, divisor)) if evaluate(divisor, state, {}) == 0:
+                break
+    else:
+        return "overflows: a number's size can be at most about 1.8e308"
+    return "reads a fluent with no value, or divides by 0"
+
+
+def _ground_updates(effects: Iterable[Effect], state: State, binding: Binding) -> Iterator[Update]:
+    for effect in effects:
+        match effect:
+            case Update():
+                yield substitute(effect, binding)
+            case ForEach(parameters, conditions, inner):
+                for extended in compile_query(parameters, conditions)(state, binding):
+                    yield from _ground_updates(inner, state, extended)

@@ -139,14 +139,18 @@ def applicable(t: Tables, bits: Bits, found: Ints) -> int:
 def apply(
     t: Tables, action: int, bits: Bits, values: Floats, next_bits: Bits, next_values: Floats
 ) -> float:
-    """Write the successor of a derived state, not yet derived, and return the step's cost."""
+    """Write the successor of a derived state, not yet derived, and return the step's cost.
+
+    That is NaN if an update is undefined or overflows. A fluent takes the largest value that is
+    assigned to it, and then its increases.
+    """
     for word in range(len(bits)):
         next_bits[word] = bits[word] & t.basic[word]
     for fluent in range(len(values)):
         next_values[fluent] = values[fluent]
-    cost = 0.0
+    cost, has_assigned = 0.0, False
     first, end = t.effect_starts[action], t.effect_starts[action + 1]
-    # All deletions come before all additions.
+    # All deletions and assignments come before all additions and increases.
     for role in range(DELETES, ADDS + 1):
         for position in range(first - 1, end):
             rule = action if position < first else position
@@ -154,20 +158,33 @@ def apply(
                 continue
             for index in range(t.starts[4 * rule + role], t.starts[4 * rule + role + 1]):
                 _set(next_bits, t.facts[np.uint32(index)], role == ADDS)
-            if role == ADDS:
-                continue
-            cost += t.costs[rule]
+            if role == DELETES:
+                cost += t.costs[rule]
             for index in range(t.update_starts[rule], t.update_starts[rule + 1]):
+                if (t.updates[index, 2] == 1) != (role == DELETES):
+                    continue
                 fluent = t.updates[index, 0]
                 result = change = _value(t, t.updates[index, 1], values)
-                if fluent != UNTRACKED:
-                    if t.updates[index, 2]:
-                        change -= next_values[fluent]
-                    else:
-                        result += next_values[fluent]
+                if role == ADDS and fluent != UNTRACKED:
+                    result += next_values[fluent]
                     next_values[fluent] = result + 0.0
-                if np.isnan(result):
+                if not np.isfinite(result):
                     return np.nan
+                if role == DELETES:
+                    if not has_assigned:
+                        # Until this pass ends, NaN marks what has not been assigned.
+                        has_assigned = True
+                        for other in range(len(values)):
+                            next_values[other] = np.nan
+                    before = next_values[fluent]
+                    if result <= before:
+                        continue
+                    change -= values[fluent] if np.isnan(before) else before
+                    next_values[fluent] = result + 0.0
                 if t.weights[index]:
                     cost += t.weights[index] * change
+        if has_assigned and role == DELETES:
+            for fluent in range(len(values)):
+                if np.isnan(next_values[fluent]):
+                    next_values[fluent] = values[fluent]
     return cost

@@ -1,4 +1,5 @@
 import random
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from planmend.errors import LimitError
 from planmend.planning import simulation
 from planmend.planning.ground import ground, stepping
+from planmend.planning.plans import Step
 from planmend.planning.reading import parse_domain, parse_task
 from tests.planning.small_tasks import small_task
 
@@ -56,3 +58,48 @@ def test_too_many_actions_are_refused_before_they_are_built():
     task = parse_task(f"(define (problem p) (:objects {objects}) (:goal (p o1 o1 o1 o1)))", domain)
     with pytest.raises(LimitError, match=r"huge: .*PLANMEND_MAX_GROUND_ACTIONS"):
         ground(task)
+
+
+def updating(effects):
+    domain = parse_domain(
+        f"""(define (domain d) (:predicates (done)) (:functions (x) (y) (none))
+              (:action a :precondition (not (done))
+                :effect (and (done) (increase (y) 1) {" ".join(effects)})))"""
+    )
+    problem = "(:init (= (x) 2) (= (y) 0)) (:goal (done)) (:metric minimize (x))"
+    return parse_task(f"(define (problem p) {problem})", domain)
+
+
+@pytest.mark.parametrize(
+    ("effects", "value"),
+    [
+        (["(when (< (x) 3) (assign (x) 5))", "(assign (x) 7)"], 7),
+        (["(when (< (x) 3) (assign (x) 1))", "(assign (x) 2)", "(assign (x) -4)"], 2),
+        (["(when (< (x) 3) (increase (x) 1))", "(assign (x) -7)"], -6),
+        (["(when (< (x) 3) (scale-up (x) 4))", "(decrease (x) 3)", "(assign (x) 1)"], 5),
+    ],
+)
+def test_the_largest_assignment_wins_and_increases_add_to_it(effects, value):
+    for order in permutations(effects):
+        task = updating(order)
+        assert simulation.validate(task, [Step("a", ())]).cost == value
+        assert walk_in_step(task, random.Random(0)) == 1
+
+
+@pytest.mark.parametrize(
+    ("effects", "cause"),
+    [
+        (["(scale-up (x) 1e308)"], "overflows"),
+        (["(scale-up (x) -1e308)", "(assign (x) 1)"], "overflows"),
+        (["(increase (x) 1e308)", "(when (< (x) 3) (assign (x) 1e308))"], "overflows"),
+        (["(assign (x) (- (* (x) 1e308) (* (x) 1e308)))"], "overflows"),
+        (["(assign (x) (none))", "(assign (x) 1)"], "no value"),
+        (["(increase (none) 1)"], "no value"),
+        (["(scale-down (x) (y))"], "divides by 0"),
+    ],
+)
+def test_a_step_with_no_finite_result_is_refused_with_its_cause(effects, cause):
+    for order in permutations(effects):
+        task = updating(order)
+        assert cause in simulation.validate(task, [Step("a", ())]).reason
+        assert walk_in_step(task, random.Random(0)) == 0
