@@ -16,7 +16,6 @@ from planmend.planning.task import TOTAL_COST
 from planmend.planning.writer import write, write_fact
 
 _ATOM, _FLUENT, _GOAL = range(3)
-_LARGEST = float(np.finfo(np.float32).max)
 _Feature = tuple[int, str]
 _SPENT = (_FLUENT, write(TOTAL_COST))
 
@@ -54,7 +53,7 @@ class Features:
         self._places = {feature: n for n, feature in enumerate(sorted(features - {_SPENT}))}
         self.names = ["goal " * (kind == _GOAL) + text for kind, text in self._places]
         is_fluent = np.array([kind == _FLUENT for kind, _ in self._places], np.bool_)
-        low, high = np.where(is_fluent, -_LARGEST, 0), np.where(is_fluent, _LARGEST, 1)
+        low, high = np.where(is_fluent, -kernel.LARGEST, 0), np.where(is_fluent, kernel.LARGEST, 1)
         self.space = Box(low.astype(np.float32), high.astype(np.float32))
 
     def layout(self, problem: Problem) -> Layout:
@@ -70,7 +69,7 @@ class Features:
         return Layout(
             np.array(places, np.int32),
             np.array(list(shown), np.int32),
-            np.array(list(shown.values()), np.float32),
+            np.clip(list(shown.values()), -kernel.LARGEST, kernel.LARGEST).astype(np.float32),
             len(self._places),
         )
 

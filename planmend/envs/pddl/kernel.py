@@ -15,6 +15,8 @@ ACTION, RANK, LOW, HIGH = range(4)
 and the draws for which it is the outcome."""
 RULE_COUNT, ACTION_COUNT, IS_GOAL = range(3)
 NO_ACTION = -1
+LARGEST = float(np.finfo(np.float32).max)
+"""A vector's entries are clipped to this size, so that none is infinite."""
 
 
 class Workspace(NamedTuple):
@@ -100,4 +102,4 @@ def fill(
     for fluent in range(len(values)):
         place = places[fact_count + fluent]
         if place >= 0 and not np.isnan(values[fluent]):
-            vector[place] = values[fluent]
+            vector[place] = min(max(values[fluent], -LARGEST), LARGEST)

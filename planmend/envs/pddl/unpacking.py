@@ -82,14 +82,21 @@ class PackedState(State):
         self._packed = unpacker, bits.tobytes(), values.tolist()
 
     def __getattr__(self, name: str) -> Any:
-        unpacker, bits, values = self._packed
         if name == "_relations":
+            unpacker, bits, _ = self._packed
             self._relations = unpacker.relations(bits)
             return self._relations
         if name == "values":
+            unpacker, _, values = self._packed
             self.values = unpacker.values(values)
             return self.values
         raise AttributeError(f"'State' object has no attribute {name!r}")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return State, (self.objects, self._relations, self.values)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "PackedState":
+        """Gymnasium takes observations of different types to differ, so a copy keeps its type."""
+        twin = PackedState.__new__(PackedState)
+        State.__init__(twin, self.objects, self._relations, dict(self.values))
+        return twin

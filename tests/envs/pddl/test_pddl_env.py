@@ -77,9 +77,11 @@ def test_it_agrees_with_the_lifted_semantics_on_random_tasks(made):
     assert compared > 250
 
 
-@pytest.mark.filterwarnings("ignore:.*wrapped version")
-def test_it_passes_gymnasiums_checks():
-    check_env(courier(observation="vector", action_mask=True, render_mode="ansi"))
+@pytest.mark.parametrize("action_mask", [False, True])
+@pytest.mark.parametrize("observation", ["symbolic", "vector"])
+def test_it_passes_gymnasiums_checks(observation, action_mask):
+    env = courier(observation=observation, action_mask=action_mask, render_mode="ansi")
+    check_env(env.unwrapped)
 
 
 def test_an_episode_by_names():
@@ -301,3 +303,24 @@ def test_a_missing_extra_gives_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "pddlgym", None)
     with pytest.raises(InputError, match=r"pip install 'planmend\[pddlgym\]'"):
         planmend.make("pddlgym:blocks")
+
+
+def test_a_step_that_overflows_changes_nothing(made):
+    env = made(
+        "(define (domain d) (:functions (f)) (:action a :effect (scale-up (f) 1e200)))",
+        "(define (problem p) (:init (= (f) 1)) (:goal (> (f) 1e300)))",
+    )
+    env.reset()
+    assert env.step("(a)")[4]["result"]
+    state, _, solved, _, info = env.step("(a)")
+    assert (state.values, solved, info["result"], names(env)) == ({("f",): 1e200}, False, False, [])
+
+
+def test_a_value_too_large_for_the_vector_is_clipped(made):
+    env = made(
+        "(define (domain d) (:functions (f)) (:action a :effect (scale-up (f) 1e200)))",
+        "(define (problem p) (:init (= (f) 1)) (:goal (> (f) 1e300)))",
+        observation="vector",
+    )
+    env.reset()
+    assert env.step("(a)")[0].max() == np.finfo(np.float32).max
