@@ -91,6 +91,8 @@ def _operator(section: list[Tree], types: Parents, expressions: Expressions) -> 
     parts: dict[str, Tree] = {}
     for index in range(2, len(section), 2):
         key = s.word(section[index], "a keyword such as :effect")
+        if key == ":vars":
+            raise Fault(key, "PDDL 1.2's :vars is not supported; list them under :parameters")
         if key not in _ACTION_KEYS:
             raise Fault(key, unknown("keyword", str(key), _ACTION_KEYS))
         if key in parts or index + 1 == len(section):

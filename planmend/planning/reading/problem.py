@@ -3,12 +3,14 @@
 from dataclasses import replace
 from operator import itemgetter
 
-from planmend.planning.formulas import Expression, Parameter, walk
+from planmend.planning.formulas import Expression, Formula, Not, Parameter, children, walk
+from planmend.planning.matching import holds
 from planmend.planning.reading import sections as s
 from planmend.planning.reading.expressions import Expressions, number
 from planmend.planning.reading.tokens import Fault, Tree, shown
 from planmend.planning.state import Fact, Objects, Relation, Row, State
 from planmend.planning.task import TOTAL_COST, TOTAL_TIME, Domain, Task
+from planmend.planning.writer import write
 
 _SECTIONS = (":domain", ":requirements", ":objects", ":init", ":goal", ":metric")
 _NO_VARIABLES: frozenset[str] = frozenset()
@@ -61,6 +63,7 @@ def _initial_facts(
     rows: dict[str, list[Row]] = {name: [] for name in predicates if name not in derived}
     values: dict[Fact, float] = {}
     others = []
+    denials: list[tuple[list[Tree], Formula]] = []
     # Most of a large file is plain atoms, so those are checked in bulk.
     try:
         for entry in entries:
@@ -80,7 +83,7 @@ def _initial_facts(
         if keyword == "=":
             _assign(parts, expressions, values)
         elif keyword == "not" and keyword not in predicates:
-            expressions.formula(parts, _NO_VARIABLES)
+            denials.append((parts, expressions.formula(parts, _NO_VARIABLES)))
         elif keyword == "at" and len(parts) == 3 and not isinstance(parts[2], str):
             raise Fault(parts, "timed initial literals are not supported")
         elif keyword == "probabilistic" and keyword not in predicates:
@@ -88,7 +91,15 @@ def _initial_facts(
         else:
             atom = expressions.atom(parts, _NO_VARIABLES)
             rows.get(atom.predicate, []).append(atom.args)
-    return {name: Relation(own) for name, own in rows.items()}, values
+    relations = {name: Relation(own) for name, own in rows.items()}
+    stated = State(objects, relations, values)
+    for parts, denial in denials:
+        # What is not stated is false anyway, so a denial can only be idle or wrong.
+        if isinstance(denial, Not) and not holds(denial, stated):
+            raise Fault(
+                parts, f"the initial state both states and denies {write(*children(denial))}"
+            )
+    return relations, values
 
 
 def _fit(rows: list[Row], parameters: tuple[Parameter, ...], objects: Objects) -> bool:

@@ -15,6 +15,7 @@ _UNSUPPORTED = {
     ":process": "PDDL+ processes are not supported",
     ":constraints": "trajectory constraints are not supported",
     ":goal-reward": "goal rewards are not supported",
+    ":length": "PDDL 1.2's plan lengths are not supported",
     ":task": "hierarchical tasks are not supported",
     ":method": "hierarchical methods are not supported",
 }

@@ -148,3 +148,23 @@ def test_nesting_is_limited_by_a_named_option(monkeypatch):
         task_of(DOMAIN, nested(220))
     monkeypatch.setenv("PLANMEND_MAX_NESTING", "230")
     assert task_of(DOMAIN, nested(220)).goal != task.goal
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("(:init", "(:init (not (at red home))", "both states and denies (at red home)"),
+        ("red) 2)", "red) 2) (not (road home shop))", "both states and denies (road home shop)"),
+        ("red) 2)", "red) 2) (not (= (fuel red) 2))", "both states and denies (= (fuel red) 2)"),
+        ("(:goal", "(:length (:serial 3)) (:goal", "plan lengths are not supported"),
+        ("(:action wait", "(:action wait :vars (?v)", ":vars is not supported"),
+    ],
+)
+def test_contradictions_and_old_forms_are_refused_by_name(old, new, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        task_of(DOMAIN.replace(old, new), PROBLEM.replace(old, new))
+
+
+def test_denying_what_is_not_stated_changes_nothing():
+    denying = PROBLEM.replace("(:init", "(:init (not (at red shop))")
+    assert task_of(DOMAIN, denying).init == task_of(DOMAIN, PROBLEM).init
