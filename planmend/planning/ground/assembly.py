@@ -38,7 +38,7 @@ class GroundTask:
     fluents: list[Fact]
     """What each of `values` is. The others never change, or only the metric reads them."""
     has_true_costs: bool
-    """False if the metric is not linear, and each step then costs 1."""
+    """False if the metric is not linear or starts undefined, and each step then costs 1."""
 
     def __init__(self, task: Task, for_search: bool, deadline: float) -> None:
         self.task = task
@@ -109,6 +109,8 @@ class GroundTask:
     def _price(self) -> None:
         numbers, task = self._instances.numbers, self.task
         weights = None if task.metric is None else numbers.linear(task.metric)
+        if any(k not in task.init.values and k != (TOTAL_TIME.function,) for k in weights or ()):
+            weights = None
         self.has_true_costs = task.metric is None or weights is not None
         sign = -1 if task.maximizes else 1
         per_step = 1.0 if weights is None else sign * weights.get((TOTAL_TIME.function,), 0.0)

@@ -180,7 +180,7 @@ class Flattener:
                 if strata[name] > len(strata):
                     raise InputError(
                         f"{self._task.domain.vocabulary.name}: a derived predicate depends on "
-                        "itself through 'forall', which cannot be grounded; try the kairos engine"
+                        "itself through 'forall', which cannot be grounded"
                     )
         for schema in axioms:
             schema.stratum = strata[schema.name]

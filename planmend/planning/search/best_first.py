@@ -18,6 +18,7 @@ from planmend.planning.search.relaxation import DEAD_END, Relaxation, estimate, 
 
 _SLICE_SECONDS = 0.02
 _BOOST = 1000
+_LEVELS = 2**16
 _SUCCESSORS_AN_EXPANSION = 6
 """An expansion with more counts as several, so that a budget bounds the time."""
 _BEST_ESTIMATE, _PREFERRED_CREDIT, _EXPANDED, _GOAL = range(4)
@@ -45,6 +46,12 @@ class Strategy:
     """How much the relaxed plan's unseen cost counts. At 0, only its length does, greedily."""
     expansions: float = inf
     cost_bound: float = inf
+    stops_at_goals: bool = True
+    staleness: float = 0.0
+    """In greedy search, a penalty for each earlier expansion with the same estimates.
+
+    It lets the search climb out of a dead end that the heuristics cannot see.
+    """
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,7 @@ def best_first(
     progress = np.array([inf, 0, 0, 0])
     bits, found = task.bits.copy(), np.empty(task.action_count + task.goal_count, np.int32)
     relaxation = strategy.relaxation or no_relaxation()
+    visits = np.zeros(_LEVELS if strategy.staleness else 0, np.int32)
     size = 8
     while True:
         started = time.perf_counter()
@@ -74,7 +82,7 @@ def best_first(
         code = _advance(
             task.tables, distances, relaxation, f, progress, bits, found,
             strategy.step_bonus, strategy.relaxed_weight, strategy.commits, strategy.cost_bound,
-            float(until),
+            strategy.stops_at_goals, strategy.staleness, visits, float(until),
         )  # fmt: skip
         end = End(code)
         now = time.perf_counter()
@@ -116,7 +124,8 @@ def _committed(
 @compiled
 def _advance(
     t: Tables, d: Distances, r: Relaxation, f: Frontier, progress: Floats, bits: Bits, found: Ints,
-    step_bonus: float, relaxed_weight: float, commits: bool, cost_bound: float, until: float,
+    step_bonus: float, relaxed_weight: float, commits: bool, cost_bound: float,
+    stops_at_goals: bool, staleness: float, visits: Ints, until: float,
 ) -> int:  # fmt: skip
     words, action_count = len(bits), len(d.visibility)
     is_relaxing = len(r.waits) > 0
@@ -142,11 +151,14 @@ def _advance(
         f.links[node, fr.IS_CLOSED] = True
         progress[_EXPANDED] += max(1.0, count / _SUCCESSORS_AN_EXPANSION)
         progress[_PREFERRED_CREDIT] = max(progress[_PREFERRED_CREDIT] - 1, 0) if prefers else 1
-        for rule in found[:count]:
-            if rule >= action_count:
+        listed, count = count, 0
+        for rule in found[:listed]:
+            if rule >= action_count and stops_at_goals:
                 progress[_GOAL] = node
                 return End.SOLVED.value
-        relaxed, unseen = 0, 0.0
+            found[count] = rule
+            count += rule < action_count
+        relaxed, unseen, penalty = 0, 0.0, 0.0
         if is_relaxing:
             relaxed, unseen = estimate(r, bits, not is_greedy)
             if relaxed == DEAD_END:
@@ -155,6 +167,10 @@ def _advance(
             if total < progress[_BEST_ESTIMATE]:
                 progress[_BEST_ESTIMATE] = total
                 progress[_PREFERRED_CREDIT] += _BOOST
+            if staleness:
+                level = (f.links[node, fr.ABSTRACT] * 97 + relaxed) & (len(visits) - 1)
+                visits[level] += 1
+                penalty = staleness * visits[level]
         if commits:
             count = _committed(t, d, f, node, bits, found, count)
         for action in found[:count]:
@@ -184,7 +200,7 @@ def _advance(
             link[fr.IS_CLOSED], f.paid[child] = False, paid
             steps = float(d.steps_left[abstract])
             is_preferred = is_relaxing and r.is_used[action]
-            priority, tie = relaxed + steps, paid
+            priority, tie = relaxed + steps + penalty, paid
             if not is_greedy:
                 unseen_left = unseen - r.unseen_costs[action] if is_preferred else unseen
                 priority, tie = least + step_bonus * steps + relaxed_weight * unseen_left, steps

@@ -10,7 +10,8 @@ from planmend.planning.ground.stepping import Bits, Flags, Floats, Ints, count_o
 from planmend.planning.search.abstraction import Abstraction
 
 UNKNOWN = 0
-"""The abstract state of all that no longer fit. Its distance is 0."""
+"""The abstract state of all that no longer fit."""
+FAR, _MANY_STEPS = 1e14, 100
 _MOST_STATES = 2**15
 _MOST_WORK = 2**23
 """A bound on states times moves times counters, which the time to explore follows."""
@@ -36,7 +37,8 @@ class Distances(NamedTuple):
     """How many states there are, and whether one was ever left unexplored for want of room."""
 
 
-def distances_in(abstraction: Abstraction, words: int) -> Distances:
+def distances_in(abstraction: Abstraction, words: int, shuns_the_rest: bool = False) -> Distances:
+    """What does not fit is at distance 0, which is admissible, or else far away but not dead."""
     a = abstraction
     capacity = min(_MOST_STATES, 1 << (_MOST_WORK // max(a.needs.size, 1)).bit_length() - 1)
     members = np.zeros((len(a.members), 64 * words), np.bool_)
@@ -51,7 +53,8 @@ def distances_in(abstraction: Abstraction, words: int) -> Distances:
         np.empty(capacity), np.empty(capacity, np.int32),
         np.empty((_EDGES_A_STATE * capacity, 3), np.int32), np.array([1, 0], np.int32),
     )  # fmt: skip
-    distances.cost_left[UNKNOWN] = distances.steps_left[UNKNOWN] = 0
+    distances.cost_left[UNKNOWN] = FAR * shuns_the_rest
+    distances.steps_left[UNKNOWN] = _MANY_STEPS * shuns_the_rest
     return distances
 
 
@@ -84,9 +87,11 @@ def _explore(d: Distances, first: int) -> None:
     while state < d.filled[0]:
         d.cost_left[state], d.steps_left[state] = np.inf, 0
         own = d.states[state]
-        if edges + len(d.costs) > len(d.edges):
-            d.cost_left[state], d.filled[1] = 0, True
-        for move in range(len(d.costs)):
+        has_room = edges + len(d.costs) <= len(d.edges)
+        if not has_room:
+            d.cost_left[state], d.steps_left[state] = d.cost_left[UNKNOWN], d.steps_left[UNKNOWN]
+            d.filled[1] = True
+        for move in range(len(d.costs) * has_room):
             is_possible = d.cost_left[state] > 0
             for counter in range(len(own)):
                 is_possible &= own[counter] >= d.needs[move, counter]

@@ -8,14 +8,19 @@ from dataclasses import replace
 from functools import cache
 from math import inf, isnan
 
-from planmend.errors import InputError
 from planmend.planning.engines.solution import Solution, Status
 from planmend.planning.formulas import Atom, SetAtom
 from planmend.planning.ground import GroundTask, ground
 from planmend.planning.model import Vocabulary
 from planmend.planning.search.abstraction import UNSEEN, abstract, blind
 from planmend.planning.search.best_first import End, Result, Strategy, best_first
-from planmend.planning.search.distances import Distances, distances_in, locate
+from planmend.planning.search.costs import (
+    check_costs,
+    has_plain_costs,
+    improving_action,
+    might_gain,
+)
+from planmend.planning.search.distances import FAR, Distances, distances_in, locate
 from planmend.planning.search.relaxation import relax
 from planmend.planning.simulation import plan_cost, validate
 from planmend.planning.state import State
@@ -23,6 +28,7 @@ from planmend.planning.task import Domain, Operator, Task
 
 _HEADROOMS = (8, 3, 1)
 _EXPANSIONS = 6000
+_STALENESS = 0.1
 _THOROUGH_EXPANSIONS = 300_000
 
 
@@ -41,43 +47,24 @@ def search(
     except TimeoutError:
         return Solution("timeout", time.perf_counter() - started)
     if optimal:
-        _check_costs(grounded)
+        check_costs(grounded)
     result = Result(End.EXHAUSTED, 0)
     if grounded.goal_count:
-        distances = _distances(grounded)
-        if optimal:
-            result = _cheapest(grounded, distances, deadline)
-        else:
-            result = _good(grounded, distances, deadline, thorough and _has_plain_costs(grounded))
+        find = (
+            _cheapest if optimal else _thorough if thorough and has_plain_costs(grounded) else _good
+        )
+        result = find(grounded, deadline)
     if result.end is not End.SOLVED:
         status: Status = "unsolvable" if result.end is End.EXHAUSTED else "timeout"
         return Solution(status, time.perf_counter() - started)
     steps = tuple(map(grounded.step, result.actions))
     cost: float | None
-    if _has_plain_costs(grounded):
+    if has_plain_costs(grounded):
         cost = plan_cost(task, task.init, 0) + (-result.cost if task.maximizes else result.cost)
         cost = None if isnan(cost) else round(cost, 9)
     else:
         cost = validate(task, steps).cost
     return Solution("solved", time.perf_counter() - started, steps, cost)
-
-
-def _has_plain_costs(task: GroundTask) -> bool:
-    t = task.tables
-    return task.has_true_costs and not t.weights.any() and not (t.costs < 0).any()
-
-
-def _check_costs(task: GroundTask) -> None:
-    if not task.has_true_costs:
-        raise InputError(f"{task.task.name}: an optimal plan needs a metric that is linear")
-    if (task.tables.costs < 0).any():
-        raise _improving_action(task)
-
-
-def _improving_action(task: GroundTask) -> InputError:
-    return InputError(
-        f"{task.task.name}: an action improves the metric, so no plan can be proved optimal"
-    )
 
 
 def _distances(task: GroundTask) -> Distances:
@@ -87,17 +74,38 @@ def _distances(task: GroundTask) -> Distances:
         locate(distances, task.bits, task.values)
         if not distances.filled[1]:
             return distances
+    return _no_distances(task)
+
+
+def _no_distances(task: GroundTask) -> Distances:
     return distances_in(blind(task), len(task.bits))
 
 
-def _cheapest(task: GroundTask, distances: Distances, deadline: float) -> Result:
-    result = best_first(task, distances, Strategy(), deadline)
+def _rough_distances(task: GroundTask) -> Distances:
+    """Where the finest abstraction does not fit, a part of it that holds a plan guides better."""
+    distances = distances_in(abstract(task, _HEADROOMS[0]), len(task.bits), shuns_the_rest=True)
+    start = locate(distances, task.bits, task.values)
+    return _distances(task) if FAR <= distances.cost_left[start] < inf else distances
+
+
+def _cheapest(task: GroundTask, deadline: float) -> Result:
+    result = best_first(task, _distances(task), Strategy(), deadline)
+    if result.end is End.SOLVED and might_gain(task):
+        # A* stops at its first goal, so only seeing every step shows that none gains.
+        survey = best_first(task, _no_distances(task), Strategy(stops_at_goals=False), deadline)
+        result = result if survey.end is End.EXHAUSTED else survey
     if result.end is End.NEGATIVE_COST:
-        raise _improving_action(task)
+        raise improving_action(task)
     return result
 
 
-def _good(task: GroundTask, distances: Distances, deadline: float, thorough: bool) -> Result:
+def _thorough(task: GroundTask, deadline: float) -> Result:
+    result = best_first(task, _distances(task), Strategy(expansions=_THOROUGH_EXPANSIONS), deadline)
+    return _good(task, deadline) if result.end is End.OUT_OF_BUDGET else result
+
+
+def _good(task: GroundTask, deadline: float) -> Result:
+    distances = _rough_distances(task)
     is_unseen = distances.visibility == UNSEEN
     # What the abstraction misses, such as walking, sets the scale of its error.
     costs = task.tables.costs[: task.action_count]
@@ -106,13 +114,14 @@ def _good(task: GroundTask, distances: Distances, deadline: float, thorough: boo
     # With an expansion for every fact, a maze of any size is solved outright.
     budget = max(_EXPANSIONS, 2 * task.fact_count)
     nearly_exact = [Strategy(bonus * least, commits=True, expansions=budget) for bonus in (1, 2, 4)]
-    for strategy in [Strategy(expansions=_THOROUGH_EXPANSIONS)] * thorough + nearly_exact:
+    for strategy in nearly_exact:
         result = best_first(task, distances, strategy, deadline)
         if result.end in (End.SOLVED, End.OUT_OF_TIME):
             return result
     relaxation = relax(task, is_unseen)
     # This search drops no state that could lead to the goal, so its failure is a proof.
-    best = best_first(task, distances, Strategy(relaxation=relaxation), deadline)
+    greedy = Strategy(relaxation=relaxation, staleness=_STALENESS)
+    best = best_first(task, distances, greedy, deadline)
     improving = (
         Strategy(1.5 * most, True, relaxation, relaxed_weight=1.5, expansions=budget // 10),
         Strategy(1.5 * most, True, expansions=2 * budget),

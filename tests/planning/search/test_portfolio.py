@@ -104,6 +104,26 @@ def test_a_shortage_is_proved_without_walking_anywhere():
     assert search(task, timeout=60).status == "unsolvable"
 
 
+def test_a_task_whose_abstraction_does_not_fit_is_still_guided():
+    for seed in range(8):
+        assert search(crafting("Pogostick-v0", ["axe:hard"], seed), timeout=20).status == "solved"
+
+
+def test_a_gain_that_lies_beyond_the_first_goal_is_not_overlooked():
+    domain = parse_domain(
+        """(define (domain shop) (:predicates (done) (member) (fresh)) (:functions (spent) (bonus))
+          (:action buy :effect (and (done) (increase (spent) 1)))
+          (:action join :precondition (not (member))
+            :effect (and (member) (increase (spent) 2) (increase (bonus) 10)))
+          (:action redeem :precondition (and (member) (fresh))
+            :effect (and (not (fresh)) (decrease (spent) (bonus)))))"""
+    )
+    problem = """(define (problem p) (:init (fresh) (= (spent) 0) (= (bonus) 0)) (:goal (done))
+        (:metric minimize (spent)))"""
+    with pytest.raises(InputError, match="improves the metric"):
+        search(parse_task(problem, domain), timeout=60, optimal=True)
+
+
 def test_limits_of_time_and_memory_are_told_apart(monkeypatch):
     task = crafting("Bow-v0", ["fencerestriction:hard"])
     assert search(task, timeout=0.05, optimal=True).status == "timeout"
