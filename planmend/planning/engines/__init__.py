@@ -1,11 +1,11 @@
 """Planners, behind one call."""
 
 import math
+import re
 import time
-from contextlib import suppress
 from dataclasses import replace
 
-from planmend.errors import InputError
+from planmend.errors import InputError, LimitError
 from planmend.planning.determinisation import determinise
 from planmend.planning.engines import catalogue
 from planmend.planning.engines.solution import Solution, Status
@@ -15,26 +15,36 @@ from planmend.planning.task import Task
 
 __all__ = ["Solution", "Status", "solve"]
 
+_ADVICE = re.compile(r"; try the (builtin|kairos) engine$")
+
 
 def solve(
     task: Task, *, timeout: float, engine: str | None = None, optimal: bool = False
 ) -> Solution:
     """Plan with an engine: one of ours, one of unified-planning's, or a command template.
 
-    With `optimal`, a plan that is not proved cheapest counts as a timeout. A probabilistic task
-    gets a plan that reaches the goal if chance falls its way.
+    With `optimal`, a plan that is not proved cheapest counts as a timeout, or is a `LimitError` if
+    the engine gave up sooner. A probabilistic task gets a plan that reaches the goal if chance
+    falls its way.
     """
     if not 0 <= timeout < math.inf:
         raise InputError(f"timeout must be a number of seconds, not {timeout!r}")
     if engine is not None:
         return _solve(task, timeout, engine, optimal)
-    name, started = catalogue.default(optimal), time.perf_counter()
-    if name != catalogue.BUILTIN:
-        # Kairos is young, and fails on the odd task. Whoever named no engine just wants a plan.
-        with suppress(InputError):
-            return _solve(task, timeout, name, optimal)
-    left = max(0, timeout - (time.perf_counter() - started))
-    return _solve(task, left, catalogue.BUILTIN, optimal)
+    if not catalogue.ENGINES["kairos"].is_installed:
+        return _solve(task, timeout, catalogue.BUILTIN, optimal)
+    # Each fails on the odd task that the other solves. Whoever named no engine just wants a plan.
+    first, started = catalogue.default(optimal), time.perf_counter()
+    errors: dict[str, tuple[type[Exception], str]] = {}
+    for name in (first, "kairos" if first == catalogue.BUILTIN else catalogue.BUILTIN):
+        left = max(0, timeout - (time.perf_counter() - started))
+        try:
+            return _solve(task, left, name, optimal)
+        except (InputError, LimitError) as error:
+            # The error itself would keep the failed search's memory alive.
+            errors[name] = type(error), _ADVICE.sub("", str(error))
+    kind, message = errors[catalogue.BUILTIN]
+    raise kind(f"{message}; also, {errors['kairos'][1].removeprefix(f'{task.name}: ')}")
 
 
 def _solve(task: Task, timeout: float, name: str, optimal: bool) -> Solution:

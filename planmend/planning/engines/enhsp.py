@@ -8,6 +8,7 @@ from pathlib import Path
 from planmend.errors import InputError, LimitError
 from planmend.planning.engines.packages import package_folder
 from planmend.planning.engines.processes import workspace
+from planmend.planning.engines.proofs import proved
 from planmend.planning.engines.solution import Solution
 from planmend.planning.formulas import Fluent, ForEach, Update, walk
 from planmend.planning.plans import read_plan
@@ -17,12 +18,14 @@ from planmend.planning.portable.costs import (
     counts_steps,
     without_metric,
 )
-from planmend.planning.portable.enhsp import for_enhsp
+from planmend.planning.portable.enhsp import enhsp_doubt, for_enhsp
 from planmend.planning.portable.names import Renaming
+from planmend.planning.simulation import validate
 from planmend.planning.task import Task
 
 # ENHSP also says "unsolvable", and exits with 0, after an exception in its parser or grounder.
 _UNSOLVABLE = re.compile(r"^(Unsolvable Problem|Problem unsolvable)", re.MULTILINE)
+_EXPANDED = re.compile(r"^Expanded Nodes: ?(\d+)", re.MULTILINE)
 _TROUBLE = re.compile(r"SEVERE|Exception|^\tat |^line \d+:\d+ ", re.MULTILINE)
 
 
@@ -48,11 +51,14 @@ def solve(task: Task, *, timeout: float, optimal: bool) -> Solution:
         if ended is None:
             return Solution("timeout")
         is_clean = ended.code == 0 and not _TROUBLE.search(ended.output + ended.errors)
+        # No path is longer than the number of states expanded; without a search there are none.
+        depth = 1 + max(map(int, _EXPANDED.findall(ended.output)), default=0)
         if is_clean and space.plan.exists():
             steps = names.restored(line.step for line in read_plan(space.plan))
-            return Solution("solved", steps=steps)
+            doubt = enhsp_doubt(task, depth, validate(task, steps).cost) if optimal else None
+            return proved(task, "ENHSP", Solution("solved", steps=steps), doubt)
     if is_clean and _UNSOLVABLE.search(ended.output):
-        return Solution("unsolvable")
+        return proved(task, "ENHSP", Solution("unsolvable"), enhsp_doubt(task, depth))
     if "OutOfMemoryError" in ended.output + ended.errors:
         raise LimitError(f"{task.name}: ENHSP ran out of memory")
     raise InputError(f"{task.name}: ENHSP failed with {ended.summary}")

@@ -4,6 +4,7 @@ It runs in a process of its own, since some engines ignore timeouts or write to 
 """
 
 import json
+import math
 import os
 import sys
 import time
@@ -14,10 +15,14 @@ from unified_planning.environment import get_environment
 from planmend.errors import InputError, LimitError, unknown
 from planmend.planning.engines.catalogue import ENGINES
 from planmend.planning.engines.processes import workspace
+from planmend.planning.engines.proofs import proved
 from planmend.planning.engines.solution import Solution
 from planmend.planning.plans import Step
-from planmend.planning.portable.enhsp import for_enhsp
+from planmend.planning.portable.doubts import undefined_doubt
+from planmend.planning.portable.enhsp import enhsp_doubt, for_enhsp
 from planmend.planning.portable.names import Renaming
+from planmend.planning.portable.type_tree import with_type_tree
+from planmend.planning.simulation import validate
 from planmend.planning.task import Task
 
 _WORKER = "planmend.planning.engines.unified_worker"
@@ -41,12 +46,20 @@ def solve(task: Task, *, timeout: float, optimal: bool, engine: str) -> Solution
     status = answer["status"]
     if status == "REFUSED":
         raise InputError(answer["message"])
-    if status == "SOLVED_OPTIMALLY" or (status == "SOLVED_SATISFICING" and not optimal):
+    if status in ("SOLVED_OPTIMALLY", "SOLVED_SATISFICING"):
         steps = (Step(operator, tuple(args)) for operator, *args in answer["plan"])
-        return Solution("solved", steps=names.restored(steps))
+        solution = Solution("solved", steps=names.restored(steps))
+        if not optimal:
+            return solution
+        if status == "SOLVED_SATISFICING":
+            return proved(task, engine, solution, "it stopped before the timeout")
+        if is_enhsp:
+            cost = validate(task, solution.steps).cost
+            return proved(task, engine, solution, enhsp_doubt(task, math.inf, cost))
+        return proved(task, engine, solution, undefined_doubt(with_type_tree(task)))
     if status == "UNSOLVABLE_PROVEN" and not is_enhsp:
-        return Solution("unsolvable")
-    if status in ("TIMEOUT", "SOLVED_SATISFICING"):
+        return proved(task, engine, Solution("unsolvable"), undefined_doubt(with_type_tree(task)))
+    if status == "TIMEOUT":
         return Solution("timeout")
     if status == "MEMOUT":
         raise LimitError(f"{task.name}: {engine} ran out of memory")

@@ -63,6 +63,13 @@ def priced(direct, first, second, toll=1):
     return task_of(actions, "(r)", f"(= (toll) {toll})", metric, "(total-cost) (toll)")
 
 
+def unset(condition, init=""):
+    """One step reaches the goal, if the condition holds. (n) changes only afterwards."""
+    actions = f"""(:action a :precondition {condition} :effect (r))
+      (:action b :precondition (r) :effect (assign (n) 1))"""
+    return task_of(actions, "(r)", init, "", "(n)")
+
+
 @pytest.fixture
 def leaves_nothing(tmp_path, monkeypatch):
     """Fail the test if it leaves a file in the current or the temporary folder, or a process."""

@@ -6,8 +6,10 @@ from typer.testing import CliRunner
 
 from planmend import InputError
 from planmend.cli import app
+from planmend.errors import LimitError
 from planmend.planning.engines import catalogue, solve
-from tests.planning.engines.contract import EngineContract, corridor
+from planmend.planning.reading import parse_domain, parse_task
+from tests.planning.engines.contract import EngineContract, corridor, task_of, unset
 from tests.planning.engines.contract import leaves_nothing as leaves_nothing
 
 
@@ -31,6 +33,36 @@ def test_the_default_falls_back_when_kairos_fails_but_a_named_engine_does_not(mo
     with pytest.raises(InputError, match="Kairos cannot read"):
         solve(corridor(3), timeout=60, engine="kairos")
     assert solve(corridor(3), timeout=60).cost == 3
+
+
+def test_kairos_proves_nothing_where_a_negated_comparison_may_be_undefined():
+    task = unset("(not (> (n) 1))")
+    with pytest.raises(LimitError, match=r"\(n\) has no value"):
+        solve(task, timeout=60, engine="kairos")
+    assert solve(task, timeout=60).cost == 1
+    for proper in (unset("(> (n) 1)"), unset("(not (> (n) 1))", "(= (n) 2)")):
+        assert solve(proper, timeout=60, engine="kairos").status == "unsolvable"
+
+
+def test_giving_up_on_a_proof_is_not_a_timeout():
+    actions = """(:action a :effect (and (r) (increase (total-cost) 1)
+        (when (p) (increase (total-cost) 10))))
+      (:action b :effect (and (not (p)) (increase (total-cost) 2)))"""
+    task = task_of(actions, "(r)", "(p)", "(:metric minimize (total-cost))", "(total-cost)")
+    with pytest.raises(LimitError, match="no proof that it is the cheapest"):
+        solve(task, timeout=60, engine="kairos", optimal=True)
+
+
+def test_the_optimal_default_falls_back_to_kairos(monkeypatch):
+    domain = """(define (domain d) (:predicates (dep ?a ?b) (ok ?a) (built ?a))
+      (:derived (ok ?a) (and (built ?a) (forall (?b) (imply (dep ?a ?b) (ok ?b)))))
+      (:action build :parameters (?a) :effect (built ?a)))"""
+    problem = "(define (problem p) (:objects a b c) (:init (dep a b) (dep b c)) (:goal (ok a)))"
+    task = parse_task(problem, parse_domain(domain))
+    assert solve(task, timeout=60, optimal=True).cost == 3
+    monkeypatch.setattr("planmend.planning.engines.kairos.write_problem", lambda task: "(")
+    with pytest.raises(InputError, match="cannot be grounded; also, Kairos cannot read"):
+        solve(task, timeout=60, optimal=True)
 
 
 @pytest.mark.parametrize(
