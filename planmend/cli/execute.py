@@ -34,4 +34,6 @@ def execute(
         typer.echo(f"{verdict} after {result.steps} steps, at cost {write_number(result.cost)}")
         if result.first_failure:
             typer.echo(result.first_failure)
+        if not result.solved:
+            typer.echo("Give the --seed, --size and --novelty that the plan was exported with.")
     return Exit.DONE if result.solved else Exit.NEGATIVE

@@ -42,7 +42,8 @@ def read_toml(path: Path, source: Source) -> dict[str, Any]:
     try:
         data = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
-        raise source.error(f"not valid TOML: {error}") from None
+        hint = "; a grid world is needed here, not PDDL" * (path.suffix.lower() == ".pddl")
+        raise source.error(f"not valid TOML: {error}{hint}") from None
     except RecursionError:
         raise source.error("nested too deeply") from None
     version = data.pop("version", FORMAT_VERSION)

@@ -119,7 +119,7 @@ def abstract(task: GroundTask, headroom: int) -> Abstraction:
     may_harm = np.zeros(rule_count, np.bool_)
     may_harm[rules[(roles >= st.DELETES) & _is_one_of_many(task)[facts]]] = True
     is_contested = (needs[moves] > 0).sum(axis=0) > 1
-    may_harm |= (deltas[:, kept & is_contested] < 0).any(axis=1)[kinds]
+    may_harm |= np.any(deltas[kinds][:, kept & is_contested] < 0, axis=1)
     visibility = is_seen * np.where(may_harm[: task.action_count], SEEN, HARMLESS)
     return Abstraction(
         members[kept], np.where(is_group, -1, np.arange(width) - group_count)[kept],
