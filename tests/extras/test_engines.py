@@ -75,6 +75,7 @@ class TestEnhsp(EngineContract):
             "(not (= a b))",
             "(= b b)",
             "(and (fixed a) (p ?x))",
+            "(or (g) (and (fixed ?x) (not (fixed b))))",
             "(or (g) (exists (?y) (and (fixed a) (p ?y))))",
             "(not (forall (?y) (p ?y)))",
             "(imply (forall (?y) (p ?y)) (g))",

@@ -47,7 +47,7 @@ def for_enhsp(task: Task) -> Task:
     if any(map(_is_equality, walk([*task.domain.nodes, task.goal]))):
         task = _without_equality(task)
     task = replace(rewritten(task, _with_normal_conditions), goal=_normal(task.goal))
-    task = _without_settled_conditions(task)
+    task = _with_anchored_alternatives(_without_settled_conditions(task))
     return rewritten(rewritten(task, _with_increases_summed), _without_negation)
 
 
@@ -118,6 +118,48 @@ def _without_settled_conditions(task: Task) -> Task:
         for name, own in task.domain.operators.items()
     }
     return replace(task, domain=replace(task.domain, operators=operators))
+
+
+def _with_anchored_alternatives(task: Task) -> Task:
+    """ENHSP loses an alternative that is a conjunction of static truths.
+
+    So each gets an atom that is always true, but that actions add, so that it is not static.
+    """
+    vocabulary = task.domain.vocabulary
+    anchor = Atom(unused("anchor", vocabulary.predicates))
+
+    def held(part: Formula) -> Formula:
+        is_literal = isinstance(part.part if isinstance(part, Not) else part, Atom | Compare)
+        return part if is_literal else And((*conjuncts(part), anchor))
+
+    def anchored(part: Formula) -> Formula:
+        match part:
+            case And(parts):
+                return And(tuple(map(anchored, parts)))
+            case Or(parts):
+                return Or(tuple(held(anchored(inner)) for inner in parts))
+            case Exists(parameters, (body,)):
+                return Exists(parameters, (held(anchored(body)),))
+            case Not(Exists(parameters, (Not(body),))):
+                return Not(Exists(parameters, (Not(anchored(body)),)))
+        return part
+
+    def change(node: Any) -> Any:
+        if isinstance(node, Operator | ForEach):
+            return replace(node, conditions=tuple(map(anchored, node.conditions)))
+        return node
+
+    new = replace(rewritten(task, change), goal=anchored(task.goal))
+    if anchor not in walk([*new.domain.nodes, new.goal]):
+        return task
+    operators = {
+        name: replace(own, effects=(*own.effects, SetAtom(anchor)))
+        for name, own in new.domain.operators.items()
+    }
+    vocabulary = replace(vocabulary, predicates={**vocabulary.predicates, anchor.predicate: ()})
+    domain = replace(new.domain, vocabulary=vocabulary, operators=operators)
+    init = task.init.after(Change(frozenset({(anchor.predicate,)})))
+    return replace(new, domain=domain, init=init)
 
 
 def _with_increases_summed(node: Any) -> Any:
