@@ -7,13 +7,13 @@ INSTALL := -m pip install --quiet --disable-pip-version-check --editable
 
 .PHONY: demo test test-extras lint benchmarks
 
-demo: .venv/.core
+demo: .venv/.core .venv/.kernels
 	@$(BIN)/planmend trial Pogostick-v1 --novelty axetobreak:medium --out out/demo
 
-test: .venv/.dev
+test: .venv/.dev .venv/.kernels
 	$(BIN)/pytest -n auto -q
 
-test-extras: .venv-extras/.extras
+test-extras: .venv-extras/.extras .venv/.kernels
 	$(EXTRAS_BIN)/pytest -n auto -q tests/extras
 
 lint: .venv/.dev
@@ -22,13 +22,18 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmarks: .venv-extras/.benchmarks
+benchmarks: .venv-extras/.benchmarks .venv/.kernels
 	@missed=0; for script in benchmarks/*.py; do \
 		echo "== $$script"; $(EXTRAS_BIN)/python $$script || missed=1; \
 	done; exit $$missed
 
 $(BIN)/pip $(EXTRAS_BIN)/pip: %/bin/pip:
 	$(PYTHON) -m venv $*
+
+# numba's cache misses a change to a function that another file calls.
+.venv/.kernels: planmend/jit.py $(shell grep -rl --include='*.py' 'planmend.jit ' planmend) | $(BIN)/pip
+	@find planmend -name '*.nb[ic]' -delete
+	@touch $@
 
 .venv/.core: pyproject.toml | $(BIN)/pip
 	$(BIN)/python $(INSTALL) .
