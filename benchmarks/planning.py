@@ -82,18 +82,23 @@ def timed(run: Callable, *arguments, repeats: int = 3, **options):
 
 
 def compare_optimal(layouts: int) -> bool:
-    print("| Layout | Fast Downward, s | Ours, s | Ratio | Costs |\n|---|---|---|---|---|")
+    """Both get the same STRIPS text; ours also gets the numeric one, with exact costs."""
+    print("| Layout | Fast Downward, s | Ours, s | Ours on numeric, s | Costs |")
+    print("|---|---|---|---|---|")
     ratios, agree = [], True
     for seed in range(layouts):
         texts = pogostick(seed, "strips")
         slow, proved = timed(ours, texts, "fast-downward", optimal=True, repeats=1)
-        fast, found = timed(ours, pogostick(seed, "numeric"), optimal=True)
-        # STRIPS has whole costs, so our plan is priced as that dialect rounds it.
-        rounded = ours(texts, optimal=True).cost
+        fast, found = timed(ours, texts, optimal=True)
+        numeric, exact = timed(ours, pogostick(seed, "numeric"), optimal=True)
         ratios.append(slow / fast)
-        agree &= rounded == proved.cost and abs(found.cost - rounded) < 0.5 * len(found.steps)
-        costs = f"{proved.cost:,.0f} and {rounded:,.0f}"
-        print(f"| {seed} | {slow:.1f} | {fast:.3f} | {slow / fast:,.0f}x | {costs} |", flush=True)
+        agree &= found.cost == proved.cost and abs(exact.cost - found.cost) < len(exact.steps) / 2
+        print(
+            f"| {seed} | {slow:.1f} | {fast:.3f} ({slow / fast:,.0f}x) "
+            f"| {numeric:.3f} ({slow / numeric:,.0f}x) "
+            f"| {proved.cost:,.0f} and {found.cost:,.0f} |",
+            flush=True,
+        )
     return agree and statistics.median(ratios) >= 100
 
 

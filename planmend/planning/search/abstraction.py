@@ -24,9 +24,9 @@ UNSEEN, SEEN, HARMLESS = range(3)
 A harmless one changes nothing that was forgotten, and uses up nothing that another move needs.
 """
 
-_MOST_COUNTERS = 64
+_MOST_COUNTERS = 128
 _MOST_MOVES = 1500
-_MOST_RULES = 200_000
+_MOST_RULES = 100_000
 _PLENTY_OF_FACTS = 12
 _LARGEST_COUNT = 30_000
 _GREATER, _EQUAL = st.COMPARATORS.index(">"), st.COMPARATORS.index("=")
@@ -152,8 +152,12 @@ def _fact_groups(task: GroundTask, needed: Column) -> tuple[Column, int]:
     )
     for _, own, objects in task.arguments():
         keys = labels[objects] @ (len(labels) + 1) ** np.arange(objects.shape[1])
+        most = _MOST_COUNTERS // 4
+        # A number written as an object, as in (count plank n4), must not be forgotten.
+        if objects.shape[1] > 1 and labels[objects[:, :-1]].all() and len(keys) <= 3 * most:
+            keys, most = np.arange(len(keys)), len(keys)
         distinct = np.unique(keys[is_needed[own]])
-        if len(distinct) > _MOST_COUNTERS // 2:
+        if len(distinct) > most:
             keys, distinct = keys * 0, distinct[:1] * 0
         if len(distinct):
             places = distinct.searchsorted(keys).clip(max=len(distinct) - 1)

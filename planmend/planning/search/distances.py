@@ -13,7 +13,7 @@ UNKNOWN = 0
 """The abstract state of all that no longer fit."""
 FAR, _MANY_STEPS = 1e14, 100
 _MOST_STATES = 2**15
-_MOST_WORK = 2**23
+_MOST_WORK = 2**26
 """A bound on states times moves times counters, which the time to explore follows."""
 _EDGES_A_STATE = 16
 

@@ -18,6 +18,7 @@ from planmend.planning.search.best_first import End, Strategy, best_first
 from planmend.planning.search.distances import distances_in
 from planmend.planning.search.relaxation import relax
 from planmend.planning.state import Change
+from planmend.planning.strips import to_strips
 from tests.planning.small_tasks import small_task
 
 NEVER = float("inf")
@@ -102,6 +103,12 @@ def test_quick_plans_are_within_a_tenth_of_the_optimal_length():
 def test_a_shortage_is_proved_without_walking_anywhere():
     task = crafting("Pogostick-v1", size=30, overrides={"layout": {"blocks": {"tree_log": 2}}})
     assert search(task, timeout=60).status == "unsolvable"
+
+
+def test_numbers_written_as_objects_guide_the_search_too():
+    numeric = crafting("Pogostick-v1")
+    exact, rounded = (search(t, timeout=20, optimal=True) for t in (numeric, to_strips(numeric, 0)))
+    assert rounded.cost == pytest.approx(exact.cost, abs=2)
 
 
 def test_a_task_whose_abstraction_does_not_fit_is_still_guided():
