@@ -1,6 +1,8 @@
 """The command line. Commands import what they need when they run, so `--help` is instant."""
 
+import sys
 from collections.abc import Callable
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -45,4 +47,7 @@ def _common_options(
 
 
 def main() -> None:
+    # Users' names may be in any script, and a terminal may not be able to show them.
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     app(prog_name="planmend")

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import kairos
 import pytest
@@ -119,6 +122,13 @@ def test_list_names_everything():
 @pytest.mark.parametrize("line", ["trial", "trial Bow-v0 --before x", "list --colour"])
 def test_a_usage_error_is_json_too(line):
     assert run(f"{line} --json", status=2)["error"]
+
+
+def test_a_terminal_with_no_unicode_gets_stand_ins(tmp_path):
+    (tmp_path / "w.toml").write_text('extends = "TinyMaze"\nname = "лабиринт"', encoding="utf-8")
+    command = [sys.executable, "-m", "planmend", "trial", "w.toml", "--before", "1", "--after", "0"]
+    shown = subprocess.check_output(command, env={**os.environ, "PYTHONIOENCODING": "ascii"})
+    assert shown.startswith(b"????????, no novelty")
 
 
 def test_the_version_is_shown():
