@@ -35,9 +35,9 @@ from planmend.planning.formulas import (
     negate,
 )
 from planmend.planning.model import Vocabulary
+from planmend.planning.naming import unused
 from planmend.planning.relevance import without_useless_operators
 from planmend.planning.state import Fact, State
-from planmend.planning.strips.draft import unused
 from planmend.planning.task import TOTAL_COST, Domain, Operator, Task
 
 Slots = Mapping[Place | Hand, str]

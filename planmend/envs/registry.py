@@ -10,8 +10,9 @@ from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 
 from planmend.domains.catalogue import built_in_names
+from planmend.envs.autoreset import autoreset_mode_of
 from planmend.envs.pddl.sources import is_pddl
-from planmend.errors import InputError, unknown, whole_number
+from planmend.errors import InputError, whole_number
 
 _ENV = "planmend.envs.grid.env:GridEnv"
 _VECTOR_ENV = "planmend.envs.grid.vector:GridVectorEnv"
@@ -65,10 +66,7 @@ def make_vec(
     """
     if is_pddl(world) or "problems" in options:
         count = whole_number("num_envs", num_envs, 1)
-        mode = options.pop("autoreset_mode", AutoresetMode.NEXT_STEP)
-        modes = [known.value for known in AutoresetMode]
-        if not isinstance(mode, AutoresetMode) and mode not in modes:
-            raise InputError(unknown("autoreset_mode", mode, modes))
+        mode = autoreset_mode_of(options.pop("autoreset_mode", AutoresetMode.NEXT_STEP))
         first = make(world, **options)
         return SyncVectorEnv([lambda: deepcopy(first)] * count, autoreset_mode=mode)
     from planmend.envs.grid.vector import GridVectorEnv

@@ -25,6 +25,7 @@ from planmend.planning.formulas import (
     walk,
 )
 from planmend.planning.model import Action, Behaviour, Case, Model, Vocabulary
+from planmend.planning.naming import unused
 from planmend.planning.state import Change, State
 from planmend.planning.task import TOTAL_COST, Domain, Operator, Task
 
@@ -115,7 +116,7 @@ class Export:
     ) -> Iterator[tuple[str, Case]]:
         if self._takes_risks:
             dear = replace(case, cost=case.cost + self._risk_cost)
-            yield _unused(f"{name}{SEPARATOR}{_RISKY}", taken), dear
+            yield unused(f"{name}{SEPARATOR}{_RISKY}", taken, SEPARATOR), dear
         else:
             self.avoids_risks = True
 
@@ -154,7 +155,7 @@ def named_cases(action: str, behaviour: Behaviour) -> dict[str, Case]:
     named: dict[str, Case] = {}
     for case in behaviour.cases:
         label = case.label or ("" if case.succeeds else "fails")
-        named[_unused(f"{stem}{SEPARATOR}{label}" if label else stem, named)] = case
+        named[unused(f"{stem}{SEPARATOR}{label}" if label else stem, named, SEPARATOR)] = case
     return named
 
 
@@ -162,17 +163,12 @@ def named_after_rules(rules: Sequence[Case]) -> dict[str, Case]:
     named: dict[str, Case] = {}
     for rule in rules:
         label = rule.label or ("death" if rule.fatal else "rule")
-        named[_unused(_bookkeeping_name(label), named)] = rule
+        named[unused(_bookkeeping_name(label), named, SEPARATOR)] = rule
     return named
 
 
 def _bookkeeping_name(label: str) -> str:
     return f"{BOOKKEEPING}{SEPARATOR}{label}"
-
-
-def _unused(name: str, taken: Mapping[str, Case]) -> str:
-    numbered = (f"{name}{SEPARATOR}{number}" for number in range(2, len(taken) + 2))
-    return next(candidate for candidate in (name, *numbered) if candidate not in taken)
 
 
 def _unmatched(rule: Case, pointers: Sequence[str]) -> Case | None:

@@ -138,6 +138,13 @@ def minus(expression: Expression) -> Expression:
     return Arithmetic("-", (expression,))
 
 
+def is_negative(amount: Expression) -> bool:
+    """Whether it is written with a minus sign, which `minus` takes off."""
+    if isinstance(amount, float | int):
+        return amount < 0
+    return isinstance(amount, Arithmetic) and len(amount.operands) == 1
+
+
 def conjuncts(formula: Formula) -> tuple[Formula, ...]:
     return formula.parts if isinstance(formula, And) else (formula,)
 

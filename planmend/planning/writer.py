@@ -12,7 +12,6 @@ from planmend.planning.formulas import (
     Chance,
     Compare,
     Exists,
-    Expression,
     Fluent,
     ForEach,
     Node,
@@ -21,6 +20,7 @@ from planmend.planning.formulas import (
     Parameter,
     SetAtom,
     Update,
+    is_negative,
     minus,
     walk,
 )
@@ -66,7 +66,7 @@ def write(node: Node) -> str:
         case Update(fluent, amount, assigns):
             if assigns:
                 return _list("assign", write(fluent), write(amount))
-            if _is_negative(amount):
+            if is_negative(amount):
                 return _list("decrease", write(fluent), write(minus(amount)))
             return _list("increase", write(fluent), write(amount))
         case Chance(probabilities, outcomes):
@@ -155,12 +155,6 @@ def _requirements(domain: Domain) -> list[str]:
         ":action-costs": TOTAL_COST.function in functions,
     }
     return [name for name, is_needed in needed.items() if is_needed]
-
-
-def _is_negative(amount: Expression) -> bool:
-    if isinstance(amount, float | int):
-        return amount < 0
-    return isinstance(amount, Arithmetic) and len(amount.operands) == 1
 
 
 def _type_words(types: Parents) -> list[str]:

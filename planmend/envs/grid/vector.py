@@ -12,13 +12,14 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from planmend.domains.source import Source
+from planmend.envs.autoreset import autoreset_mode_of
 from planmend.envs.grid import kernel as k
 from planmend.envs.grid.chance import start_of_stream
 from planmend.envs.grid.display import FRAMES_PER_SECOND, Display, scene_of
 from planmend.envs.grid.sensors import Symbolic
 from planmend.envs.grid.settings import RENDER_MODES, Settings, bounded, check_options
 from planmend.envs.grid.snapshots import restore_each, restore_snapshot, take_snapshot
-from planmend.errors import InputError, unknown, whole_number
+from planmend.errors import InputError, whole_number
 from planmend.planning.state import State
 
 
@@ -34,7 +35,7 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
     ) -> None:
         settings = Settings.of(world, options)
         self.num_envs = bounded("num_envs", num_envs, 1)
-        self._mode = _autoreset_mode(autoreset_mode)
+        self._mode = autoreset_mode_of(autoreset_mode)
         self.metadata = {
             "render_modes": list(RENDER_MODES),
             "render_fps": FRAMES_PER_SECOND,
@@ -188,11 +189,3 @@ def _array(value: Any) -> NDArray[Any]:
         return np.asarray(value)
     except ValueError:
         return np.fromiter(value, object)
-
-
-def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
-    try:
-        return AutoresetMode(mode)
-    except ValueError:
-        names = [known.value for known in AutoresetMode]
-        raise InputError(unknown("autoreset_mode", mode, names)) from None

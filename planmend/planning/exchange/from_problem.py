@@ -37,7 +37,7 @@ from planmend.planning.formulas import (
     walk,
 )
 from planmend.planning.model import Vocabulary
-from planmend.planning.portable.rewriting import unused
+from planmend.planning.naming import unused
 from planmend.planning.state import Fact, Objects, Relation, Row, State
 from planmend.planning.task import TOTAL_COST, Domain, Operator, Task
 

@@ -27,6 +27,7 @@ from planmend.planning.formulas import (
     Parameter,
     SetAtom,
     Update,
+    is_negative,
     minus,
     walk,
 )
@@ -152,7 +153,7 @@ class _Builder:
                     action.add_effect(self._node(atom, inner), true, *where)
                 case Update(fluent, amount, assigns) if fluent != self._total:
                     add = action.add_effect if assigns else action.add_increase_effect
-                    if not assigns and _is_negative(amount):
+                    if not assigns and is_negative(amount):
                         add, amount = action.add_decrease_effect, minus(amount)
                     add(self._node(fluent, inner), self._node(amount, inner), *where)
         return action, scope
@@ -211,9 +212,3 @@ class _Builder:
 def _exact(number: float) -> int | Fraction:
     """Return the number as it was written: 1/10, not the nearest binary fraction."""
     return int(number) if number == int(number) else Fraction(repr(number))
-
-
-def _is_negative(amount: Expression) -> bool:
-    if isinstance(amount, float | int):
-        return amount < 0
-    return isinstance(amount, Arithmetic) and len(amount.operands) == 1

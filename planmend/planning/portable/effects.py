@@ -21,7 +21,7 @@ from planmend.planning.formulas import (
     substitute,
     walk,
 )
-from planmend.planning.portable.rewriting import unused
+from planmend.planning.naming import unused
 from planmend.planning.task import Operator, Task
 
 

@@ -29,9 +29,10 @@ from planmend.planning.formulas import (
     plus,
     walk,
 )
+from planmend.planning.naming import unused
 from planmend.planning.portable.doubts import rounding_doubt, undefined_doubt
 from planmend.planning.portable.effects import with_exclusive_effects
-from planmend.planning.portable.rewriting import rewritten, unused
+from planmend.planning.portable.rewriting import rewritten
 from planmend.planning.portable.type_tree import with_type_tree
 from planmend.planning.state import Change
 from planmend.planning.task import Operator, Task

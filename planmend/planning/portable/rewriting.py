@@ -1,6 +1,6 @@
 """Applies one change to every part of a task's actions, rules, goal and metric."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
@@ -20,12 +20,3 @@ def rewritten(task: Task, change: Callable[[Any], Any]) -> Task:
     operators = {name: visit(operator) for name, operator in task.domain.operators.items()}
     domain = replace(task.domain, operators=operators, derived=visit(task.domain.derived))
     return replace(task, domain=domain, goal=visit(task.goal), metric=visit(task.metric))
-
-
-def unused(name: str, taken: Iterable[str]) -> str:
-    """Return `name`, numbered if it is taken."""
-    names, found, number = set(taken), name, 1
-    while found in names:
-        number += 1
-        found = f"{name}-{number}"
-    return found

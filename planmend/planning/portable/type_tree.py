@@ -9,7 +9,8 @@ from dataclasses import replace
 from typing import Any
 
 from planmend.planning.formulas import Atom, Exists, Fluent, ForEach, Node, Parameter, children
-from planmend.planning.portable.rewriting import rewritten, unused
+from planmend.planning.naming import unused
+from planmend.planning.portable.rewriting import rewritten
 from planmend.planning.state import Objects, Relation, State, alternatives
 from planmend.planning.task import Derived, Operator, Task
 
@@ -79,7 +80,7 @@ def _with_wide_declarations(task: Task) -> Task:
         return {
             name: tuple(
                 Parameter(
-                    unused(p.name, (earlier.name for earlier in parameters[:n])),
+                    unused(p.name, [earlier.name for earlier in parameters[:n]]),
                     p.type if fits(name, n, p.type) else "object",
                 )
                 for n, p in enumerate(parameters)

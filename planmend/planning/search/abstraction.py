@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from planmend.planning.formulas import constants
 from planmend.planning.ground import GroundTask
 from planmend.planning.ground import stepping as st
-from planmend.planning.ground.joins import is_among
+from planmend.planning.ground.columns import literals_of, owners, single, unpacked
+from planmend.planning.ground.joins import Column, is_among
 
-Column = NDArray[np.int64]
 Matrix = NDArray[np.int64]
 
 UNSEEN, SEEN, HARMLESS = range(3)
@@ -56,8 +56,7 @@ def abstract(task: GroundTask, headroom: int) -> Abstraction:
     rule_count = len(t.costs)
     if rule_count > _MOST_RULES:
         return blind(task)
-    slots = np.arange(4 * rule_count).repeat(np.diff(t.starts))
-    rules, roles, facts = slots >> 2, slots & 3, t.facts.astype(np.int64)
+    rules, roles, facts = literals_of(t)
     groups, group_count = _fact_groups(task, facts[roles == st.NEEDS])
     width = group_count + len(task.values)
     if width > _MOST_COUNTERS:
@@ -84,7 +83,7 @@ def abstract(task: GroundTask, headroom: int) -> Abstraction:
 
     members = np.arange(width)[:, None] == groups
     sizes = members.sum(axis=1)
-    initial = np.unpackbits(task.bits.view(np.uint8), bitorder="little")[: len(groups)] == 1
+    initial = unpacked(task.bits, task.fact_count)
     start = (members & initial).sum(axis=1)
     start[group_count:] = np.ceil(np.nan_to_num(task.values).clip(0, _LARGEST_COUNT))
     costs = np.where(is_effect, 0, t.costs.clip(min=0))
@@ -114,7 +113,7 @@ def abstract(task: GroundTask, headroom: int) -> Abstraction:
     moves = moves[np.argsort(~is_goal[moves], kind="stable")]
 
     is_seen = changes[kinds[: task.action_count]]
-    effect_owners = np.arange(task.action_count).repeat(np.diff(t.effect_starts))
+    effect_owners = owners(t.effect_starts)
     is_seen[effect_owners[changes[kinds[is_effect]]]] = True
     may_harm = np.zeros(rule_count, np.bool_)
     may_harm[rules[(roles >= st.DELETES) & _is_one_of_many(task)[facts]]] = True
@@ -143,9 +142,7 @@ def _fact_groups(task: GroundTask, needed: Column) -> tuple[Column, int]:
     groups = np.full(task.fact_count, -1)
     is_needed = np.zeros(task.fact_count, np.bool_)
     is_needed[needed] = True
-    is_needed &= (
-        np.unpackbits(task.tables.basic.view(np.uint8), bitorder="little")[: len(groups)] == 1
-    )
+    is_needed &= unpacked(task.tables.basic, task.fact_count)
     named = set(constants([*task.task.domain.nodes, task.task.goal]))
     labels = np.array(
         [n + 1 if name in named else 0 for n, name in enumerate(task.task.init.objects)], np.int64
@@ -172,18 +169,11 @@ def _is_one_of_many(task: GroundTask) -> st.Flags:
     return has_arguments
 
 
-def _single(t: st.Tables, expressions: Column | st.Ints, opcode: int) -> tuple[st.Flags, st.Floats]:
-    """Say which expressions are just one number, or just one fluent, and give that operand."""
-    first = t.code_starts[expressions]
-    is_single = (t.code_starts[expressions + 1] == first + 1) & (t.opcodes[first] == opcode)
-    return is_single & ~np.isnan(t.operands[first]), t.operands[first]
-
-
 def _thresholds(task: GroundTask, fact_count: int) -> Matrix:
     """Return for each fact the fluent that it bounds from below, or -1, and the whole bound."""
     facts, left, comparators, right = task.tables.comparisons.T
-    is_fluent, fluents = _single(task.tables, left, st.PUSH_FLUENT)
-    is_number, bounds = _single(task.tables, right, st.PUSH_NUMBER)
+    is_fluent, fluents = single(task.tables, left, st.PUSH_FLUENT)
+    is_number, bounds = single(task.tables, right, st.PUSH_NUMBER)
     is_bound = is_fluent & is_number & (comparators >= _EQUAL)
     bounds = np.where(comparators == _GREATER, np.floor(bounds) + 1, np.ceil(bounds))
     thresholds = np.full((fact_count, 2), -1)
@@ -195,9 +185,9 @@ def _thresholds(task: GroundTask, fact_count: int) -> Matrix:
 def _add_updates(task: GroundTask, deltas: Matrix, is_effect: st.Flags) -> st.Flags:
     """Add the numeric effects, and say which fluents only ever change by fixed amounts."""
     t = task.tables
-    rules = np.arange(len(t.costs)).repeat(np.diff(t.update_starts))
+    rules = owners(t.update_starts)
     fluents, expressions, assigns = t.updates.T
-    is_fixed, amounts = _single(t, expressions, st.PUSH_NUMBER)
+    is_fixed, amounts = single(t, expressions, st.PUSH_NUMBER)
     is_fixed &= (assigns == 0) & (abs(amounts) < _LARGEST_COUNT)
     is_followed = np.ones(len(task.values), np.bool_)
     is_followed[fluents[~is_fixed & (fluents != st.UNTRACKED)]] = False

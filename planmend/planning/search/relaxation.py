@@ -7,15 +7,15 @@ node needs all of its own. Any update in a helpful direction is taken to satisfy
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from planmend.jit import compiled, inlined
 from planmend.planning.ground import GroundTask
 from planmend.planning.ground import stepping as st
+from planmend.planning.ground.columns import literals_of, owners, single
+from planmend.planning.ground.joins import Column
 from planmend.planning.ground.pruning import starts_of
 from planmend.planning.ground.stepping import Bits, Flags, Floats, Ints, is_set
 
-Column = NDArray[np.int64]
 DEAD_END = -1
 _EQUAL = st.COMPARATORS.index("=")
 
@@ -54,8 +54,7 @@ def relax(task: GroundTask, is_unseen: Flags) -> Relaxation:
     true, false, refuted = rule_count, rule_count + fact_count, rule_count + 2 * fact_count
     first_axiom, first_effect = task.action_count + task.goal_count, int(t.effect_starts[0])
     goal = refuted + first_effect - first_axiom
-    slots = np.arange(4 * rule_count).repeat(np.diff(t.starts))
-    rules, roles, facts = slots >> 2, slots & 3, t.facts.astype(np.int64)
+    rules, roles, facts = literals_of(t)
     tests, is_positive = roles <= st.REFUSES, (roles == st.NEEDS) | (roles == st.ADDS)
     literals = facts + np.where(is_positive, true, false)
     opposites = facts + np.where(is_positive, false, true)
@@ -71,7 +70,7 @@ def relax(task: GroundTask, is_unseen: Flags) -> Relaxation:
         (literals[tests], rules[tests]),
         (rules[~tests], literals[~tests]),
         (
-            np.arange(task.action_count).repeat(np.diff(t.effect_starts)),
+            owners(t.effect_starts),
             np.arange(first_effect, rule_count),
         ),
         (opposites[of_axiom & tests], refutations[of_axiom & tests]),
@@ -106,11 +105,10 @@ def relax(task: GroundTask, is_unseen: Flags) -> Relaxation:
 
 
 def _numeric_edges(t: st.Tables, true: int, false: int) -> list[tuple[Column, Column]]:
-    rules = np.arange(len(t.costs)).repeat(np.diff(t.update_starts))
+    rules = owners(t.update_starts)
     fluents, amounts, assigns = t.updates.T
-    first = t.code_starts[amounts]
-    is_fixed = (np.diff(t.code_starts)[amounts] == 1) & (t.opcodes[first] == st.PUSH_NUMBER)
-    signs = np.where(is_fixed & (assigns == 0), np.sign(t.operands[first]), 0)
+    is_fixed, values = single(t, amounts, st.PUSH_NUMBER)
+    signs = np.where(is_fixed & (assigns == 0), np.sign(values), 0)
     order = np.argsort(fluents, kind="stable")
     ordered = fluents[order]
     edges = []

@@ -29,7 +29,8 @@ from planmend.planning.formulas import (
     substitute,
     walk,
 )
-from planmend.planning.strips.draft import Draft, can_coincide, unused
+from planmend.planning.naming import unused
+from planmend.planning.strips.draft import Draft, can_coincide
 from planmend.planning.strips.witnesses import Witnesses
 from planmend.planning.task import Operator
 

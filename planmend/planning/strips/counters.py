@@ -16,9 +16,10 @@ from planmend.planning.formulas import (
     Update,
     is_variable,
 )
+from planmend.planning.naming import unused
 from planmend.planning.state import Relation, Row
 from planmend.planning.strips.caps import Use, scale_of
-from planmend.planning.strips.draft import Draft, unused
+from planmend.planning.strips.draft import Draft
 from planmend.planning.task import TOTAL_COST, Operator
 from planmend.planning.writer import write
 

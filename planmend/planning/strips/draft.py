@@ -1,9 +1,8 @@
 """A task on its way to STRIPS, which each pass rewrites."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import count
 
 from planmend.errors import InputError
 from planmend.planning.export import BOOKKEEPING, SEPARATOR
@@ -19,17 +18,13 @@ from planmend.planning.formulas import (
     walk,
 )
 from planmend.planning.matching import compile_query
+from planmend.planning.naming import unused
 from planmend.planning.state import Objects, Relation, Row, State
 from planmend.planning.task import TOTAL_COST, Domain, Operator, Task
 
 GOAL = f"{BOOKKEEPING}{SEPARATOR}the{SEPARATOR}goal"
 """The goal passes through the compilation as an operator of this name."""
 _VARIANT = f"{SEPARATOR}alt"
-
-
-def unused(name: str, taken: Container[str], joint: str = "-") -> str:
-    numbered = (f"{name}{joint}{number}" for number in count(2))
-    return name if name not in taken else next(n for n in numbered if n not in taken)
 
 
 def original_name(name: str) -> str:
