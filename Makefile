@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # The extras have a venv of their own, because PDDLGym holds Pillow back.
 EXTRAS_BIN := .venv-extras/bin
-EXTRAS := dev,enhsp,fast-downward,pddlgym
+EXTRAS := dev,browser,cluster,enhsp,fast-downward,fetch,pddlgym,video
 INSTALL := -m pip install --quiet --disable-pip-version-check --editable
 
 .PHONY: demo test test-extras lint benchmarks

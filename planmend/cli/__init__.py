@@ -8,7 +8,20 @@ from typing import Annotated
 import typer
 
 from planmend import __version__
-from planmend.cli import execute, export, listing, plan, render, trial, validate
+from planmend.cli import (
+    execute,
+    export,
+    generate,
+    learn,
+    listing,
+    plan,
+    render,
+    repair,
+    report,
+    sweep,
+    trial,
+    validate,
+)
 from planmend.cli.output import Exit, JsonAwareGroup, reporting_errors
 
 app = typer.Typer(
@@ -20,6 +33,11 @@ app = typer.Typer(
 )
 _COMMANDS: dict[str, Callable[..., Exit | None]] = {
     "trial": trial.trial,
+    "sweep": sweep.sweep,
+    "report": report.report,
+    "generate": generate.generate,
+    "repair": repair.repair,
+    "learn": learn.learn,
     "list": listing.list_everything,
     "export": export.export,
     "plan": plan.plan,

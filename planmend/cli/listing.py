@@ -39,27 +39,13 @@ def _description(entry: dict[str, Any]) -> str:
 
 def _listing() -> dict[str, list[dict[str, Any]]]:
     from planmend.agents import AGENTS
-    from planmend.domains import catalogue
-    from planmend.domains.loading import load_world
-    from planmend.domains.novelty_files import read_novelty_file
-    from planmend.domains.schema import DIFFICULTIES
+    from planmend.envs.registry import FAMILIES
     from planmend.planning.engines.catalogue import ENGINES
 
-    worlds = map(load_world, catalogue.built_in_names("world"))
-    paths = (catalogue.locate("novelty", name) for name in catalogue.built_in_names("novelty"))
+    families = FAMILIES[::-1]
     return {
-        "worlds": [{"name": world.name, "about": world.about} for world in worlds],
-        "novelties": [
-            {
-                "name": file.name,
-                "about": file.head.about,
-                "classes": file.listed("classes"),
-                "types": file.listed("types"),
-                "difficulties": list(DIFFICULTIES) if file.has_difficulties else [],
-                "arguments": {name: p.default for name, p in file.head.parameters.items()},
-            }
-            for file in map(read_novelty_file, paths)
-        ],
+        "worlds": [{**entry, "family": f.name} for f in families for entry in f.worlds()],
+        "novelties": [{**entry, "family": f.name} for f in families for entry in f.novelties()],
         "agents": [{"name": name, "about": kind.about} for name, kind in AGENTS.items()],
         "engines": [
             {"name": name, "about": e.about, "installed": e.is_installed, "install": e.install}

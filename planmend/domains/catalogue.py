@@ -25,12 +25,20 @@ def built_in_names(kind: Kind) -> list[str]:
     return [name for name in _built_in(kind) if not name.startswith("_")]
 
 
+def is_bare_name(name: object, folder: Path = Path()) -> bool:
+    """Whether it can only be meant as a built-in name: it has no suffix, folder or file."""
+    if not isinstance(name, str):
+        return False
+    path = folder / name
+    return not path.suffix and path.name == name and not path.is_file()
+
+
 def locate(kind: Kind, name: str | PathLike[str], folder: Path = Path()) -> Path:
     """Find a file. A relative path starts from `folder`."""
     if isinstance(name, str) and name in _built_in(kind):
         return _built_in(kind)[name]
     path = folder / Path(name).expanduser()
-    if isinstance(name, str) and not path.suffix and path.name == name and not path.is_file():
+    if is_bare_name(name, folder):
         raise Fault(unknown(kind, name, built_in_names(kind)))
     if not path.exists():
         raise Fault(f"{path}: no such {kind} file")

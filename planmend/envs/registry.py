@@ -1,25 +1,29 @@
 """Makes environments by name, and registers them with Gymnasium. It imports no simulator."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from copy import deepcopy
-from os import PathLike
 from typing import Any
 
 import gymnasium
-from gymnasium.envs.registration import EnvSpec
+from gymnasium.envs.registration import EnvSpec, load_env_creator
 from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 
-from planmend.domains.catalogue import built_in_names
+from planmend.domains.catalogue import is_bare_name
+from planmend.envs.arm.family import FAMILY as ARM
 from planmend.envs.autoreset import autoreset_mode_of
-from planmend.envs.pddl.sources import is_pddl
-from planmend.errors import InputError, whole_number
+from planmend.envs.control.family import FAMILY as CONTROL
+from planmend.envs.family import Family, WorldLike
+from planmend.envs.grid.family import FAMILY as GRID
+from planmend.envs.navigation.family import FAMILY as NAVIGATION
+from planmend.envs.pddl.family import FAMILY as PDDL
+from planmend.envs.point.family import FAMILY as POINT
+from planmend.errors import InputError, unknown, whole_number
 
-_ENV = "planmend.envs.grid.env:GridEnv"
-_VECTOR_ENV = "planmend.envs.grid.vector:GridVectorEnv"
-_PDDL_ENV = "planmend.envs.pddl.env:PddlEnv"
+FAMILIES = (PDDL, POINT, ARM, NAVIGATION, CONTROL, GRID)
+"""In the order in which they may claim a world. The last takes any file."""
 
 
-def make(world: str | PathLike[str], **options: Any) -> gymnasium.Env[Any, Any]:
+def make(world: WorldLike, **options: Any) -> gymnasium.Env[Any, Any]:
     """Make an environment from a built-in world's name, a world file or a PDDL domain.
 
     Args:
@@ -46,55 +50,52 @@ def make(world: str | PathLike[str], **options: Any) -> gymnasium.Env[Any, Any]:
     Raises:
         InputError: An argument or a file is wrong.
     """
-    if is_pddl(world) or "problems" in options:
-        return _make_pddl(world, _settled(options))
-    from planmend.envs.grid.env import GridEnv
-
-    env = GridEnv(world, **_settled(options))
-    env.spec = _spec(world, options)
+    family = family_of(world, options)
+    build: Any = load_env_creator(family.env)
+    env: gymnasium.Env[Any, Any] = build(world, **_settled(options))
+    env.spec = _spec(family, world, options)
     return env
 
 
-def make_vec(
-    world: str | PathLike[str], num_envs: int = 1, **options: Any
-) -> VectorEnv[Any, Any, Any]:
+def make_vec(world: WorldLike, num_envs: int = 1, **options: Any) -> VectorEnv[Any, Any, Any]:
     """Make `num_envs` copies of a world that step together in one compiled call.
 
     It takes `make`'s arguments but `chain`, and Gymnasium's `autoreset_mode`: `NextStep`
     (default), `SameStep` or `Disabled`. Copies of a PDDL environment share their ground tables,
     but step in turn.
     """
-    if is_pddl(world) or "problems" in options:
+    family = family_of(world, options)
+    if family.vector_env is None:
         count = whole_number("num_envs", num_envs, 1)
         mode = autoreset_mode_of(options.pop("autoreset_mode", AutoresetMode.NEXT_STEP))
         first = make(world, **options)
         return SyncVectorEnv([lambda: deepcopy(first)] * count, autoreset_mode=mode)
-    from planmend.envs.grid.vector import GridVectorEnv
-
-    envs = GridVectorEnv(world, num_envs, **_settled(options))
-    envs.spec = _spec(world, options)
+    build: Any = load_env_creator(family.vector_env)
+    envs: VectorEnv[Any, Any, Any] = build(world, num_envs, **_settled(options))
+    envs.spec = _spec(family, world, options)
     return envs
 
 
-def register_worlds() -> None:
-    for name in built_in_names("world"):
-        if f"planmend/{name}" not in gymnasium.registry:
-            gymnasium.register(
-                f"planmend/{name}", _ENV, vector_entry_point=_VECTOR_ENV, kwargs={"world": name}
-            )
-
-
-def _make_pddl(world: str | PathLike[str], options: dict[str, Any]) -> gymnasium.Env[Any, Any]:
-    from planmend.envs.pddl.env import PddlEnv
-
-    if world in built_in_names("world"):
+def family_of(world: WorldLike, options: Mapping[str, Any]) -> Family:
+    family = next(family for family in FAMILIES if family.claims(world, options))
+    names = [name for other in FAMILIES for name in other.names()]
+    if family is PDDL and world in names:
         raise InputError(f"{world} takes no problems; only a PDDL domain does")
-    env = PddlEnv(world, **options)
-    kwargs = {"world": world, **options}
-    env.spec = EnvSpec(
-        "planmend/Pddl", _PDDL_ENV, order_enforce=False, disable_env_checker=True, kwargs=kwargs
-    )
-    return env
+    if family is GRID and world not in names and is_bare_name(world):
+        raise InputError(unknown("world", world, names))
+    return family
+
+
+def register_worlds() -> None:
+    for family in FAMILIES:
+        for name in family.names():
+            if f"planmend/{name}" not in gymnasium.registry:
+                gymnasium.register(
+                    f"planmend/{name}",
+                    family.env,
+                    vector_entry_point=family.vector_env,
+                    kwargs={"world": name},
+                )
 
 
 def _settled(options: dict[str, Any]) -> dict[str, Any]:
@@ -106,13 +107,13 @@ def _settled(options: dict[str, Any]) -> dict[str, Any]:
     return options
 
 
-def _spec(world: str | PathLike[str], options: dict[str, Any]) -> EnvSpec:
-    name = world if world in built_in_names("world") else "WorldFile"
+def _spec(family: Family, world: WorldLike, options: dict[str, Any]) -> EnvSpec:
+    name = "Pddl" if family is PDDL else world if is_bare_name(world) else "WorldFile"
     return EnvSpec(
         f"planmend/{name}",
-        _ENV,
+        family.env,
         order_enforce=False,
         disable_env_checker=True,
         kwargs={"world": world, **options},
-        vector_entry_point=_VECTOR_ENV,
+        vector_entry_point=family.vector_env,
     )

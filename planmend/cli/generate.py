@@ -1,0 +1,5 @@
+"""`planmend generate`."""
+
+
+def generate() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`planmend learn`."""
+
+
+def learn() -> None:
+    raise NotImplementedError

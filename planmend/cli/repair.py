@@ -1,0 +1,5 @@
+"""`planmend repair`."""
+
+
+def repair() -> None:
+    raise NotImplementedError

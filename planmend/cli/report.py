@@ -1,0 +1,5 @@
+"""`planmend report`."""
+
+
+def report() -> None:
+    raise NotImplementedError

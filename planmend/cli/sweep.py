@@ -1,0 +1,5 @@
+"""`planmend sweep`."""
+
+
+def sweep() -> None:
+    raise NotImplementedError

@@ -1,0 +1,1 @@
+"""Physical control with time and energy budgets."""

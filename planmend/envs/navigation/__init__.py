@@ -1,0 +1,1 @@
+"""Mazes and fields with holes, on the grid."""

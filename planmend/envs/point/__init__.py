@@ -1,0 +1,1 @@
+"""A point mass in mazes and fields with holes."""
