@@ -8,8 +8,11 @@ from typing import Any, Literal
 
 from planmend.domains.source import Fault, Source, read_toml
 from planmend.errors import unknown
+from planmend.files import limit
 
 Kind = Literal["world", "novelty"]
+
+DEFAULT_MAX_SIDE = 1024
 
 _DATA = Path(__file__).parent / "data"
 _FOLDERS = {"world": _DATA / "worlds", "novelty": _DATA / "novelties"}
@@ -60,3 +63,11 @@ def read(kind: Kind, path: Path) -> tuple[dict[str, Any], Source]:
 @cache
 def _read_built_in(path: Path) -> dict[str, Any]:
     return read_toml(path, Source(path.name))
+
+
+def check_side(side: int) -> None:
+    most = limit("PLANMEND_MAX_GRID_SIDE", DEFAULT_MAX_SIDE)
+    if side > most:
+        raise Fault(
+            f"a grid side of {side} is over {most}; PLANMEND_MAX_GRID_SIDE raises the limit"
+        )

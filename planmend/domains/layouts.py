@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from planmend.domains.catalogue import check_side
 from planmend.domains.looks import Look
 from planmend.domains.names import Names
 from planmend.domains.novelty_files import Layer
@@ -14,10 +15,8 @@ from planmend.domains.schema import LayoutTable, StepTable
 from planmend.domains.source import Source
 from planmend.domains.world import Layout, LayoutStep
 from planmend.errors import unknown
-from planmend.files import limit
 
 AGENT_SYMBOL = "@"
-DEFAULT_MAX_SIDE = 1024
 
 Rows = tuple[tuple[str, ...], ...]
 
@@ -90,18 +89,11 @@ def _step(table: StepTable, names: Names, source: Source) -> LayoutStep:
     return LayoutStep(table.kind, item, target, (table.percent[0], table.percent[1]))
 
 
-def _check_side(side: int, source: Source) -> None:
-    most = limit("PLANMEND_MAX_GRID_SIDE", DEFAULT_MAX_SIDE)
-    if side > most:
-        raise source.error(
-            f"a grid side of {side} is over {most}; PLANMEND_MAX_GRID_SIDE raises the limit"
-        )
-
-
 def _room(settings: LayoutTable, names: Names, sources: Mapping[str, Source]) -> Rows:
     if settings.size is None:
         raise sources["size"].error("give a 'size' or 'rows'")
-    _check_side(max(settings.size), sources["size"])
+    with sources["size"].blamed():
+        check_side(max(settings.size))
     height, width = settings.size
     empty = names.items[0]
     with sources["border"].blamed():
@@ -113,7 +105,8 @@ def _room(settings: LayoutTable, names: Names, sources: Mapping[str, Source]) ->
 def _drawn_rows(
     lines: Sequence[str], looks: Mapping[str, Look], source: Source
 ) -> tuple[Rows, tuple[int, int] | None]:
-    _check_side(max(len(lines), len(lines[0])), source)
+    with source.blamed():
+        check_side(max(len(lines), len(lines[0])))
     legend = {look.symbol: item for item, look in looks.items()}
     legend[AGENT_SYMBOL] = legend[" "] = next(iter(looks))
     for index, line in enumerate(lines):
