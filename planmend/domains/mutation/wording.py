@@ -1,0 +1,130 @@
+"""Writes rules back as the phrases and tables of a file, and tables as TOML."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from planmend.domains import rules as r
+
+Table = dict[str, Any]
+
+_WIDTH = 100
+
+
+def word(item: r.Item | r.Variable) -> str:
+    if isinstance(item, r.Variable):
+        return item.name
+    return item.value if isinstance(item, r.Hand) else str(item)
+
+
+def items_phrase(items: r.ItemSet) -> str:
+    return "not " * (items.all_but == bool(items.names)) + ("|".join(items.names) or "anything")
+
+
+def phrase(part: r.Condition | r.Effect) -> str:
+    match part:
+        case r.CellIs(_, items, False) if part.cell is not None:
+            return f"{part.cell} is {items_phrase(items)}"
+        case r.CellIs(area, items, negated):
+            cells = "|".join(map(str, area))
+            return f"{'no' if negated else 'any'} {cells} is {items_phrase(items)}"
+        case r.AtLeast(r.Variable(name), amount, negated):
+            return f"{name} {'<' if negated else '>='} {amount}"
+        case r.AtLeast(counter, amount, negated):
+            return f"{'lacks' if negated else 'has'} {amount} {word(counter)}"
+        case r.SelectedIs(r.ANYTHING, True):
+            return "selected is nothing"
+        case r.SelectedIs(items, negated):
+            return f"selected is {'not ' * negated}{items_phrase(items)}"
+        case r.FacingIs(direction, negated):
+            return f"facing is {'not ' * negated}{direction}"
+        case r.Gain(r.Variable(name), amount):
+            return f"add {amount} {name}"
+        case r.Gain(counter, amount):
+            return f"{'lose' if amount < 0 else 'gain'} {abs(amount)} {word(counter)}"
+        case r.Assign(variable, value):
+            return f"set {variable.name} {value}"
+        case r.SetCell(cell, item):
+            return f"set {cell} {word(item)}"
+        case r.Collect(area, items):
+            return f"collect {area} {items_phrase(items)}"
+        case r.Move(cell):
+            return f"move {cell}"
+        case r.Turn(direction):
+            return f"turn {direction}"
+        case r.Select(item):
+            return f"select {'nothing' if item is None else word(item)}"
+    raise AssertionError(part)
+
+
+def rule_table(rule: r.Rule, usual_cost: float) -> Table:
+    """Return the table that reads as this rule, with the keys that are not at their defaults."""
+    table = {
+        "name": rule.label,
+        "when": [phrase(condition) for condition in rule.conditions],
+        "do": [phrase(effect) for effect in rule.effects],
+        "fails": not rule.succeeds,
+        "fatal": rule.fatal,
+        "reward_when": [phrase(condition) for condition in rule.reward_conditions],
+        "message": _message(rule.message),
+    }
+    numbers = (("cost", rule.cost, usual_cost), ("chance", rule.chance, 1))
+    return {key: value for key, value in table.items() if value} | {
+        key: value for key, value, default in (*numbers, ("reward", rule.reward, None))
+        if value != default
+    }  # fmt: skip
+
+
+def action_table(rules: Sequence[r.Rule]) -> Table:
+    *listed, fallback = rules
+    failure = {"failure": _message(fallback.message)} if fallback.message.text else {}
+    tables = [rule_table(rule, fallback.cost) for rule in listed]
+    return {"cost": fallback.cost, **failure, "rules": tables or [{"fails": True}]}
+
+
+def _message(message: r.Message) -> str:
+    text = message.text.replace("$", "$$")
+    return text if message.subject is None else text.replace("{}", f"{{{word(message.subject)}}}")
+
+
+def toml(document: Mapping[str, Any]) -> str:
+    return "\n".join(_lines(document, ())) + "\n"
+
+
+def _lines(table: Mapping[str, Any], path: tuple[str, ...]) -> Iterator[str]:
+    """Nested tables stay on one line where they fit, as in the built-in files."""
+    later = {}
+    for key, value in table.items():
+        line = f"{_key(key)} = {_inline(value)}"
+        if _is_table(value) and (not path or len(line) > _WIDTH):
+            later[(*path, _key(key))] = value
+        else:
+            yield line
+    for inner, value in later.items():
+        name = ".".join(inner)
+        for entry in value if isinstance(value, list) else [value]:
+            body = list(_lines(entry, inner))
+            if isinstance(value, list) or body[:1] != [""]:
+                yield from ("", f"[[{name}]]" if isinstance(value, list) else f"[{name}]")
+            yield from body
+
+
+def _is_table(value: object) -> bool:
+    first = next(iter(value), None) if isinstance(value, list) else value
+    return isinstance(first, Mapping)
+
+
+def _key(key: str) -> str:
+    return key if re.fullmatch(r"[\w-]+", key, re.ASCII) else _inline(key)
+
+
+def _inline(value: object) -> str:
+    if isinstance(value, Mapping):
+        pairs = ", ".join(f"{_key(key)} = {_inline(member)}" for key, member in value.items())
+        return f"{{ {pairs} }}" if pairs else "{}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_inline, value))}]"
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,36 @@
+"""Seeded novelties for any grid world or PDDL domain. docs/generator.md lists their kinds."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from planmend.envs.family import WorldLike
+from planmend.evaluation.generation.specs import is_generated
+
+if TYPE_CHECKING:
+    from planmend.evaluation.generation.generator import Generated
+
+__all__ = ["generate", "is_generated", "resolve"]
+
+
+def generate(world: WorldLike, spec: str, options: Mapping[str, Any] | None = None) -> "Generated":
+    """Return the novelty that a spec such as `generated:7:action` stands for in a world.
+
+    `options` are those of `make` that shape the world: `size`, say, or a PDDL domain's `problems`.
+    """
+    # The planner is heavy to import, and most callers only ask `is_generated`.
+    from planmend.evaluation.generation.generator import generator_for
+
+    return generator_for(world, options or {}).generate(spec)
+
+
+def resolve(
+    world: WorldLike, novelties: Iterable[Any], options: Mapping[str, Any] | None = None
+) -> list[Any]:
+    """Return a grid world's novelties, with each spec replaced by what `make` accepts."""
+    return [
+        novelty
+        for given in novelties
+        for novelty in (
+            generate(world, given, options).novelties if is_generated(given) else [given]
+        )
+    ]

@@ -1,0 +1,73 @@
+"""Draws novelties until one bites, leaves the tasks solvable and is what was asked for."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from planmend.errors import InputError
+from planmend.evaluation.generation.specs import CLASSES, Spec
+from planmend.evaluation.generation.variant import Variant, Verdict, judge
+from planmend.planning.mutation.dice import Dice, Inapplicable
+
+VariantT = TypeVar("VariantT", bound=Variant)
+
+_TRIES_A_KIND = 6
+"""A kind keeps its turn for so many draws, so that one which seldom bites is not crowded out."""
+_MOST_TRIES = 240
+_MOST_FIRST_HALVES = 12
+
+
+@dataclass(frozen=True)
+class Draw(Generic[VariantT]):
+    novelty_class: str
+    kind: str
+    variant: VariantT
+    verdict: Verdict
+    """Against the variant that it was drawn from."""
+
+
+def draw(original: VariantT, spec: Spec, name: str) -> list[Draw[VariantT]]:
+    """Return one novelty, or two of which the second is drawn on top of the first."""
+    dice = Dice(str(spec))
+    first_sort, second_sort = (*spec.sorts, None, None)[:2]
+    firsts = _biting(original, first_sort, dice, _MOST_TRIES)
+    if not spec.is_pair:
+        for only in firsts:
+            if spec.label in (None, only.verdict.label):
+                return [only]
+    for _, first in zip(range(_MOST_FIRST_HALVES), firsts, strict=False):
+        other_than = None if second_sort == first.kind else first.kind
+        for second in _biting(first.variant, second_sort, dice, _MOST_TRIES // 6, other_than):
+            together = judge(original, second.variant)
+            if together.bites and spec.label in (None, together.label):
+                return [first, second]
+    raise InputError(
+        f"novelty {spec}: found no such novelty that bites in {name} and leaves it solvable; "
+        "ask for another class, kind or label"
+    )
+
+
+def _biting(
+    old: VariantT, sort: str | None, dice: Dice, most: int, other_than: str | None = None
+) -> Iterator[Draw[VariantT]]:
+    kinds = {
+        novelty_class: names
+        for novelty_class in CLASSES
+        if (
+            names := [
+                kind
+                for kind in old.kinds[novelty_class]
+                if sort in (None, novelty_class, kind) and kind != other_than
+            ]
+        )
+    }
+    # The class is kept while its kinds last, so that the classes come up equally often.
+    turns = [(c, kind) for c in dice.shuffled(kinds) for kind in dice.shuffled(kinds[c])]
+    for attempt in range(most if turns else 0):
+        novelty_class, kind = turns[attempt // _TRIES_A_KIND % len(turns)]
+        try:
+            new = old.mutated(novelty_class, kind, dice)
+        except Inapplicable:
+            continue
+        if new and (verdict := judge(old, new)).bites:
+            yield Draw(novelty_class, kind, new, verdict)
