@@ -23,3 +23,5 @@ class Percept:
     cost: float = 0.0
     reward: float = 0.0
     ending: Ending | None = None
+    interrupted: bool = False
+    """The episode ended before the action had finished, so the step says nothing of the rules."""

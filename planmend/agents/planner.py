@@ -63,6 +63,8 @@ class PlannerAgent:
     def observe(self, action: Action, percept: Percept) -> None:
         previous, self._percept = self._percept, percept
         self._step += 1
+        if percept.interrupted:
+            return
         assumed = self._state
         possible = predict(self.model, assumed, action)
         before, observed = self._belief.update(self.model, action, percept)

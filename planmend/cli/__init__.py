@@ -15,6 +15,7 @@ from planmend.cli import (
     learn,
     listing,
     plan,
+    puzzles,
     render,
     repair,
     report,
@@ -47,6 +48,7 @@ _COMMANDS: dict[str, Callable[..., Exit | None]] = {
 }
 for _name, _command in _COMMANDS.items():
     app.command(_name)(reporting_errors(_command))
+app.add_typer(puzzles.app, name="puzzles")
 
 
 def _print_version(is_asked: bool) -> None:

@@ -17,9 +17,10 @@ from planmend.envs.grid.family import FAMILY as GRID
 from planmend.envs.navigation.family import FAMILY as NAVIGATION
 from planmend.envs.pddl.family import FAMILY as PDDL
 from planmend.envs.point.family import FAMILY as POINT
+from planmend.envs.puzzles.family import FAMILY as PUZZLES
 from planmend.errors import InputError, unknown, whole_number
 
-FAMILIES = (PDDL, POINT, ARM, NAVIGATION, CONTROL, GRID)
+FAMILIES = (PDDL, POINT, ARM, NAVIGATION, CONTROL, PUZZLES, GRID)
 """In the order in which they may claim a world. The last takes any file."""
 
 
