@@ -1,9 +1,12 @@
 """The arguments that several commands share."""
 
+import tomllib
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from planmend.errors import InputError
 
 if TYPE_CHECKING:
     from planmend.envs.grid.env import GridEnv
@@ -34,12 +37,34 @@ Seed = Annotated[int, typer.Option(min=0, help="Fixes the layouts and what novel
 Size = Annotated[int | None, typer.Option(help="The grid's side, in place of the world's own.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 Timeout = Annotated[float, typer.Option(callback=_positive, help="Seconds for one search.")]
+CallLimit = Annotated[
+    float, typer.Option(callback=_positive, help="Seconds for one call of your own agent.")
+]
+Options = Annotated[
+    list[str] | None,
+    typer.Option("--option", help="KEY=VALUE for the world, as in max_steps=200. Repeat it."),
+]
 LevelOption = Annotated[
     Level, typer.Option(help="Whether a plan moves cell by cell, or approaches kinds of block.")
 ]
 DialectOption = Annotated[
     Dialect, typer.Option(help="Whether counts are numbers, or objects for classical planners.")
 ]
+
+
+def read_options(settings: list[str] | None) -> dict[str, Any]:
+    """Read each value as TOML, such as `3`, `true` or `["@.", ".F"]`, or else take it as text."""
+    options = {}
+    for setting in settings or []:
+        key, sign, text = (part.strip() for part in setting.partition("="))
+        if not (key and sign):
+            raise InputError(f"--option {setting}: write KEY=VALUE, as in max_steps=200")
+        try:
+            value = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            value = {"true": True, "false": False, "none": None}.get(text.lower(), text)
+        options[key.replace("-", "_")] = value
+    return options
 
 
 def started_env(world: str, novelties: list[str] | None, seed: int, size: int | None) -> "GridEnv":

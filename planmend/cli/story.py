@@ -38,9 +38,7 @@ def tell(trial: Trial, files: Sequence[Path], console: Console) -> None:
         for row in rows:
             console.print(Text(row, style), soft_wrap=True)
 
-    novelties = " + ".join(map(str, trial.world.novelties))
-    change = f"{novelties} from episode {len(trial.before) + 1}" if novelties else "no novelty"
-    title = f"{trial.world.name}, {change}; agent {trial.agent}, seed {trial.seed}"
+    title = f"{trial.arena.name}, {_change(trial)}; agent {trial.agent}, seed {trial.seed}"
     line(title, "bold", 0, wrap=True)
     for text, style in _episode_lines(trial):
         line(text, style)
@@ -52,7 +50,12 @@ def tell(trial: Trial, files: Sequence[Path], console: Console) -> None:
             if index == 0:
                 line(heading, "bold", 0)
             line(text, style, wrap=style != "dim")
+    if trial.arena.aliases:
+        meanings = (f"{alias} is {name}" for name, alias in trial.arena.aliases.items())
+        line(f"Scrambled: {', '.join(meanings)}", "dim", 0, wrap=True)
     line(_metrics_line(trial), "bold", 0, wrap=True)
+    if trial.failure:
+        line(f"The agent failed: {trial.failure}", "red", 0, wrap=True)
     if files:
         names = ", ".join(path.name for path in files)
         line(f"In {files[0].parent}: {names}", indent=0, wrap=True)
@@ -60,9 +63,18 @@ def tell(trial: Trial, files: Sequence[Path], console: Console) -> None:
         line("--out DIR keeps the mended PDDL, the whole diff, a trace and a GIF.", "dim", 0)
 
 
+def _change(trial: Trial) -> str:
+    timed = zip(trial.arena.novelties, trial.schedule.timings, strict=False)
+    groups = groupby(timed, lambda entry: entry[1])
+    told = (f"{' + '.join(name for name, _ in group)} {timing}" for timing, group in groups)
+    return ", ".join(told) or "no novelty"
+
+
 def _episode_lines(trial: Trial) -> Iterator[tuple[str, str]]:
     """Yield a row for each run of episodes that went alike, with its means."""
-    yield f"{'episodes':<9} {'rules':<8} {'ending':<15} {'steps':>6} {'cost':>9}  surprises", "dim"
+    measures = list(trial.episodes[0].measures) if trial.episodes else []
+    figures = "".join(f" {name:>9}" for name in ("cost", *measures))
+    yield f"{'episodes':<9} {'rules':<8} {'ending':<15} {'steps':>6}{figures}  surprises", "dim"
     runs = groupby(
         enumerate(trial.episodes, 1),
         lambda entry: (entry[1].novel, entry[1].ending, entry[1].alarm),
@@ -74,10 +86,12 @@ def _episode_lines(trial: Trial) -> Iterator[tuple[str, str]]:
         numbers, episodes = zip(*run, strict=True)
         span = "-".join(map(str, dict.fromkeys((numbers[0], numbers[-1]))))
         steps, cost = fmean(e.steps for e in episodes), fmean(e.cost for e in episodes)
+        means = [cost, *(fmean(e.measures.get(name, 0) for e in episodes) for name in measures)]
+        figures = "".join(f" {mean:>9{',.0f' if abs(mean) >= 100 else '.3g'}}" for mean in means)
         surprises = sum(len(episode.surprises) for episode in episodes)
         yield (
             f"{span:<9} {'changed' if novel else 'usual':<8} {ending:<15} "
-            f"{steps:>6.1f} {cost:>9,.0f}  {surprises:>9}",
+            f"{steps:>6.1f}{figures}  {surprises:>9}",
             "red" if ending != "goal" else "yellow" if alarm else "",
         )
 
@@ -93,12 +107,14 @@ def _surprise_lines(trial: Trial) -> Iterator[tuple[str, str]]:
 
 
 def _repair_lines(trial: Trial) -> Iterator[tuple[str, str]]:
-    rebound = [r for r in trial.repairs if [edit.kind for edit in r.edits] == ["rebind"]]
+    yield from ((str(other), "cyan") for other in trial.repairs if not isinstance(other, Repair))
+    repairs = [repair for repair in trial.repairs if isinstance(repair, Repair)]
+    rebound = [r for r in repairs if [edit.kind for edit in r.edits] == ["rebind"]]
     if rebound:
         moves = (f"{r.subject} {r.edits[0].detail.replace('to ', '-> ', 1)}" for r in rebound)
         yield f"rebind actions: {', '.join(moves)}", "cyan"
         yield from ((f"  because {t}", "dim") for r in rebound[:2] for t in r.evidence[:1])
-    edited = [repair for repair in trial.repairs if repair not in rebound]
+    edited = [repair for repair in repairs if repair not in rebound]
     for index, repair in enumerate(edited):
         kinds = ", ".join(dict.fromkeys(edit.kind for edit in repair.edits))
         yield f"{repair.subject}: {kinds or 'no small edit explains it'}", "cyan"

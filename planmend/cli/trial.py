@@ -1,29 +1,62 @@
 """`planmend trial`."""
 
+import inspect
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from planmend.cli import options
-from planmend.cli.output import print_json
+from planmend.cli.output import Exit, print_json
+from planmend.errors import InputError
 from planmend.files import check_folder
+
+_AGENT_HELP = "repair, planner, oracle, another listed one, module:Class or file.py:Class."
+_WHEN_HELP = (
+    "When the novelties hold, as in episode=3,step=20,end=8,chance=0.5,per=step. "
+    "One novelty takes its own after an @."
+)
 
 
 def trial(
-    world: options.World,
+    world: Annotated[str, typer.Argument(help="A world's name or file, or a PDDL domain.")],
+    more_problems: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
     novelties: options.Novelties = None,
-    agent: Annotated[str, typer.Option(help="repair, planner or oracle.")] = "repair",
-    before: Annotated[int, typer.Option(min=0, help="Episodes before the novelty.")] = 5,
-    after: Annotated[int, typer.Option(min=0, help="Episodes after it.")] = 5,
+    agent: Annotated[str, typer.Option(help=_AGENT_HELP)] = "repair",
+    before: Annotated[
+        int | None, typer.Option(min=0, help="Episodes before the novelty.", show_default="5")
+    ] = None,
+    after: Annotated[
+        int | None, typer.Option(min=0, help="Episodes after it.", show_default="5")
+    ] = None,
+    when: Annotated[str, typer.Option(help=_WHEN_HELP, show_default=False)] = "",
+    scramble: Annotated[
+        bool, typer.Option("--scramble", help="Give new items and actions meaningless names.")
+    ] = False,
+    true_domain: Annotated[
+        str | None, typer.Option(help="The PDDL domain that holds, unlike the believed one.")
+    ] = None,
+    problems: Annotated[
+        list[str] | None, typer.Option("--problem", help="PDDL problem files, or folders of them.")
+    ] = None,
+    baselines: Annotated[
+        bool, typer.Option("--baselines", help="Also run planner and oracle, and compare.")
+    ] = False,
+    score: Annotated[
+        bool, typer.Option("--score", help="Test the final model on fresh states and layouts.")
+    ] = False,
     out: Annotated[
         Path | None, typer.Option(help="A folder for the mended PDDL, its diff, a trace and a GIF.")
     ] = None,
     size: options.Size = None,
+    settings: options.Options = None,
     timeout: options.Timeout = 10.0,
+    call_limit: options.CallLimit = 60.0,
     seed: options.Seed = 0,
     as_json: options.Json = False,
-) -> None:
+) -> Exit:
     """Run an agent before and after the rules change, without telling it."""
     from rich.console import Console
 
@@ -31,9 +64,19 @@ def trial(
     from planmend.evaluation.artifacts import write_artifacts
     from planmend.evaluation.trial import run_trial
 
+    if more_problems and not problems:
+        raise InputError(f"one world at a time: {more_problems[0]} needs --problem or --novelty")
+    listed = problems and _in_typed_order(problems, more_problems or [])
+    named = {"size": size, "true_domain": true_domain, "problems": listed}
+    world_options: dict[str, Any] = options.read_options(settings)
+    for key in world_options.keys() & inspect.signature(run_trial).parameters.keys():
+        raise InputError(f"--option {key}: is not an option of the world; see trial --help")
+    world_options |= {key: value for key, value in named.items() if value is not None}
     if out:
         check_folder(out)
-    with Console(stderr=True).status("Starting; the first run compiles the simulator") as status:
+    waiting = Console(stderr=True).status("Starting; the first run compiles the simulator")
+    # What an agent prints must not end up among the results.
+    with waiting, redirect_stdout(sys.stderr):
         result = run_trial(
             world,
             novelties or [],
@@ -41,12 +84,27 @@ def trial(
             before=before,
             after=after,
             seed=seed,
-            size=size,
+            scramble=scramble,
+            when=when,
+            baselines=baselines,
+            score=score,
+            record=out is not None,
             timeout=timeout,
-            on_episode=lambda done: status.update(f"{done} of {before + after} episodes done"),
+            call_limit=call_limit,
+            on_episode=lambda done, total: waiting.update(f"{done} of {total} episodes done"),
+            **world_options,
         )
         files = write_artifacts(result, out) if out else []
     if as_json:
         print_json({**result.to_json(), "files": [str(path) for path in files]})
     else:
         tell(result, files, Console(markup=False, highlight=False))
+    return Exit.NEGATIVE if result.failure else Exit.DONE
+
+
+def _in_typed_order(flagged: list[str], loose: list[str]) -> list[str]:
+    """A shell's glob leaves all files but the first without their flag, and so out of order."""
+    typed = [word.removeprefix("--problem=") for word in sys.argv]
+    places = {word: index for index, word in reversed(list(enumerate(typed)))}
+    files = [*flagged, *loose]
+    return sorted(files, key=places.__getitem__) if loose and set(files) <= set(places) else files

@@ -2,94 +2,84 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from planmend.detectors.monitor import known_goal
+import numpy as np
+from PIL import Image, ImageOps
+
 from planmend.detectors.report import Repair
-from planmend.envs.grid.animation import animate
-from planmend.envs.grid.scene import Scene
+from planmend.envs.grid.pictures import encode_gif
+from planmend.errors import InputError
 from planmend.evaluation.episodes import Episode
-from planmend.evaluation.exports import pddl_files
+from planmend.evaluation.tracing import trace_of
 from planmend.evaluation.trial import Trial
 from planmend.files import write_files
-from planmend.planning.writer import write
 
-TRACE_VERSION = 1
 _MOST_EVIDENCE_SHOWN = 5
-_MOST_FRAMES = 400
+_MOST_FRAMES = 200
+"""Of one episode. A longer one keeps its surprises and its end, and is thinned in between."""
+_STEP_MS, _PAUSE_MS = 200, 1600
 
 
-def write_artifacts(trial: Trial, folder: Path) -> list[Path]:
-    start = trial.episodes[-1].percepts[0]
-    domain, problem = pddl_files(trial.model, start.state, known_goal(trial.model, start.goal))
-    return write_files(
-        folder,
-        {
-            "repaired.pddl": domain,
-            "problem.pddl": problem,
-            "repair.diff": _diff_text(trial.repairs),
-            "trace.jsonl": "".join(json.dumps(record) + "\n" for record in _trace(trial)),
-            "episode.gif": animate(_story(trial)),
-        },
-    )
+def write_artifacts(trial: Trial, folder: str | Path) -> list[Path]:
+    """Write the mended model, its diff, the trace and a GIF, as far as the trial has them."""
+    if not all(episode.percepts for episode in trial.episodes):
+        raise InputError("this trial kept no percepts to write; run it with record=True")
+    files: dict[str, str | bytes] = {}
+    if trial.episodes:
+        files |= trial.arena.documents(trial.model, trial.episodes[-1].percepts[0])
+    files["repair.diff"] = diff_text(trial.repairs)
+    files["trace.jsonl"] = "".join(json.dumps(line) + "\n" for line in trace_of(trial))
+    if trial.episodes:
+        files["episode.gif"] = _animation(trial)
+    return write_files(Path(folder), files)
 
 
-def _diff_text(repairs: Sequence[Repair]) -> str:
+def diff_text(repairs: Sequence[Any]) -> str:
     lines = ["--- believed", "+++ repaired"] if repairs else ["; The model was not changed."]
     for repair in repairs:
-        lines.append(f"@@ {repair.subject} @@")
-        lines += [f" ; edit: {edit}" for edit in repair.edits]
-        for label, shown in (("because", repair.evidence), ("unexplained", repair.unexplained)):
-            lines += [f" ; {label}: {transition}" for transition in shown[:_MOST_EVIDENCE_SHOWN]]
-            if len(shown) > _MOST_EVIDENCE_SHOWN:
-                lines.append(f" ; and {len(shown) - _MOST_EVIDENCE_SHOWN} more")
-        lines += repair.diff
+        lines += _diff_lines(repair) if isinstance(repair, Repair) else [str(repair)]
     return "\n".join(lines) + "\n"
 
 
-def _trace(trial: Trial) -> Iterator[dict[str, Any]]:
-    """Yield what the agent saw: each episode's first state, then only what each step changed."""
-    summary = trial.to_json()
-    about = {key: summary[key] for key in ("world", "novelties", "agent", "seed")}
-    yield {"format": "planmend-trace", "version": TRACE_VERSION, **about}
-    for number, episode in enumerate(trial.episodes, 1):
-        first = episode.percepts[0]
-        yield {
-            "episode": number,
-            "seed": episode.seed,
-            "novel": episode.novel,
-            "actions": list(first.actions),
-            "goal": write(first.goal),
-            "state": first.state.to_json(),
-            "surprises": _surprises(episode, 0),
-        }
-        steps = zip(episode.actions, episode.percepts, episode.percepts[1:], strict=False)
-        for step, (action, before, after) in enumerate(steps, 1):
-            yield {
-                "step": step,
-                "action": [action.name, *action.args],
-                "succeeded": after.succeeded,
-                "cost": after.cost,
-                "reward": after.reward,
-                "ending": after.ending,
-                **before.state.change_to(after.state).to_json(),
-                "surprises": _surprises(episode, step),
-            }
+def _diff_lines(repair: Repair) -> Iterator[str]:
+    yield f"@@ {repair.subject} @@"
+    yield from (f" ; edit: {edit}" for edit in repair.edits)
+    for label, shown in (("because", repair.evidence), ("unexplained", repair.unexplained)):
+        yield from (f" ; {label}: {transition}" for transition in shown[:_MOST_EVIDENCE_SHOWN])
+        if len(shown) > _MOST_EVIDENCE_SHOWN:
+            yield f" ; and {len(shown) - _MOST_EVIDENCE_SHOWN} more"
+    yield from repair.diff
 
 
-def _surprises(episode: Episode, step: int) -> list[str]:
-    return [str(surprise) for surprise in episode.surprises if surprise.step == step]
-
-
-def _story(trial: Trial) -> list[Scene]:
-    """Show the episode of the first alarm and on to the next success, or else the last episode."""
+def _animation(trial: Trial) -> bytes:
+    """Show the episode of the first alarm and the next success, or else the last episode."""
     episodes = trial.episodes
     first = next((i for i, episode in enumerate(episodes) if episode.alarm), len(episodes) - 1)
     success = next((i for i in range(first, len(episodes)) if episodes[i].solved), first)
-    return [
-        replace(scene, title=f"{trial.world.name}, episode {index + 1}")
+    shots = [
+        (episodes[index], step, note)
         for index in dict.fromkeys([first, success])
-        for scene in episodes[index].scenes[:_MOST_FRAMES]
+        for step, note in _shown_steps(episodes[index]).items()
     ]
+
+    def draw(episode: Episode, step: int, note: str) -> Image.Image:
+        title = f"{trial.arena.name}, episode {episode.number}"
+        return trial.arena.draw(episode.scenes[step], title, note).convert("RGB")
+
+    # A novelty may change the world's size, but all frames of a GIF have one.
+    widths, heights = zip(*(draw(*shot).size for shot in shots if shot[1] == 0), strict=True)
+    size = (max(widths), max(heights))
+    pictures = (draw(*shot) for shot in shots)
+    frames = (p if p.size == size else ImageOps.pad(p, size, color="white") for p in pictures)
+    pauses = [_PAUSE_MS if note or step == e.steps else _STEP_MS for e, step, note in shots]
+    return encode_gif(map(np.asarray, frames), pauses)
+
+
+def _shown_steps(episode: Episode) -> dict[int, str]:
+    """Return the steps to draw, each with its note."""
+    notes = {alarm.step: alarm.what for alarm in episode.surprises[:_MOST_FRAMES]}
+    stride = episode.steps // _MOST_FRAMES + 1
+    steps = sorted({*range(0, episode.steps, stride), *notes, episode.steps})
+    return {step: notes.get(step, "") for step in steps}

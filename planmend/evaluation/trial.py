@@ -1,44 +1,95 @@
 """A trial: one agent through episodes before and after the rules change."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from os import PathLike
+import random
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from planmend.agents import AGENTS
-from planmend.agents.planner import DEFAULT_TIMEOUT, PlannerAgent
-from planmend.detectors.report import Repair
-from planmend.domains.lifting import lift
+from planmend.agents.planner import DEFAULT_TIMEOUT
+from planmend.domains.loading import as_list
 from planmend.domains.novelty_files import NoveltyLike
-from planmend.domains.world import World
-from planmend.envs.grid.env import GridEnv
-from planmend.errors import InputError, unknown, whole_number
+from planmend.envs.family import WorldLike
+from planmend.errors import InputError, whole_number
 from planmend.evaluation import metrics
-from planmend.evaluation.episodes import Episode, run_episode
-from planmend.planning.model import Model
+from planmend.evaluation.agent_loading import AgentLike, Entrant, find_agent
+from planmend.evaluation.arenas import open_arena
+from planmend.evaluation.arenas.base import Arena
+from planmend.evaluation.episodes import TIMED_OUT, Episode, StepHook, play_episode
+from planmend.evaluation.guard import AgentFault, FaultKind, Guard
+from planmend.evaluation.player import Player
+from planmend.evaluation.schedule import Schedule, When, schedule_of, split_timing
 
+DEFAULT_CALL_LIMIT = 60.0
+BASELINES = ("planner", "oracle")
 _JUDGED_EPISODES = 3
 
 
 @dataclass(frozen=True)
+class Failure:
+    """Why a user's agent could not finish its trial."""
+
+    kind: FaultKind
+    message: str
+    place: str
+    """`file:line` in the agent's own code, if it is known."""
+    episode: int
+    step: int
+
+    def __str__(self) -> str:
+        moment = f"episode {self.episode}, step {self.step}: " if self.episode else ""
+        return moment + self.message + (f" ({self.place})" if self.place else "")
+
+
+@dataclass
 class Trial:
-    world: World
-    """With its novelties."""
-    agent: str
+    arena: Arena
+    entrant: Entrant
     seed: int
-    before: Sequence[Episode]
-    after: Sequence[Episode]
-    model: Model
+    schedule: Schedule
+    length: tuple[int, int]
+    """The episodes that were asked for, before and after."""
+    scramble: bool = False
+    episodes: list[Episode] = field(default_factory=list)
+    model: Any = None
     """The agent's, at the end."""
-    repairs: Sequence[Repair]
-    oracle_endings: Sequence[str]
-    """How the oracle fares in each of the last three episodes that the agent did not solve."""
+    repairs: Sequence[Any] = ()
+    failure: Failure | None = None
+    baselines: Mapping[str, Sequence[Episode]] = field(default_factory=dict)
+    score: Mapping[str, Any] | None = None
 
     @property
-    def episodes(self) -> list[Episode]:
-        return [*self.before, *self.after]
+    def agent(self) -> str:
+        return self.entrant.name
+
+    @property
+    def numbers(self) -> range:
+        """Those of the episodes that were asked for."""
+        return range(1, sum(self.length) + 1)
+
+    def blank_episode(self, number: int) -> Episode:
+        """Each episode has a seed of its own, so every agent meets the same layouts."""
+        is_after = number > self.length[0]
+        key = [self.seed, int(is_after), number - 1 - is_after * self.length[0]]
+        return Episode(number, int(np.random.SeedSequence(key).generate_state(1)[0]))
+
+    @property
+    def before(self) -> list[Episode]:
+        """The episodes before the first novel one."""
+        usual = len(self.episodes) if self.arena.novelties else self.length[0]
+        return self.episodes[: next((e.number - 1 for e in self.episodes if e.novel), usual)]
+
+    @property
+    def after(self) -> list[Episode]:
+        return self.episodes[len(self.before) :]
+
+    @property
+    def judged(self) -> list[Episode]:
+        return [episode for episode in self.episodes if episode.novel][-_JUDGED_EPISODES:]
 
     @property
     def recovered(self) -> bool | None:
@@ -46,75 +97,178 @@ class Trial:
 
         None if there is no novel episode to judge by.
         """
-        judged = len(self.after[-_JUDGED_EPISODES:]) if self.world.novelties else 0
-        if "goal" in self.oracle_endings:
+        missed = any(not e.solved and e.oracle_ending in ("goal", None) for e in self.judged)
+        if missed or (self.failure and self.arena.novelties):
             return False
-        return True if judged > len(self.oracle_endings) else None
+        return True if any(episode.solved for episode in self.judged) else None
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "world": self.world.name,
-            "novelties": [str(novelty) for novelty in self.world.novelties],
+        """Return the results. They hold no times, so a seed fixes them."""
+        data: dict[str, Any] = {
+            "world": self.arena.name,
+            "novelties": list(self.arena.novelties),
             "agent": self.agent,
             "seed": self.seed,
+            "scramble": self.scramble,
+            "schedule": [timing.to_json() for timing in self.schedule.timings],
+            "before": len(self.before),
+            "planned_episodes": sum(self.length),
             "episodes": [episode.to_json() for episode in self.episodes],
             "surprises": [
-                {"episode": number, "step": surprise.step, "what": str(surprise)}
-                for number, episode in enumerate(self.episodes, 1)
-                for surprise in episode.surprises
+                {"episode": alarm.episode, "step": alarm.step, "what": alarm.what}
+                for episode in self.episodes
+                for alarm in episode.surprises
             ],
             "repairs": [repair.to_json() for repair in self.repairs],
-            "m1": metrics.reaction_performance(self.before, self.after),
-            "m2": metrics.steps_to_finish(self.after),
-            "m3": metrics.detected(self.after),
+            "failure": asdict(self.failure) if self.failure else None,
             "recovered": self.recovered,
-            "oracle_timeouts": list(self.oracle_endings).count("planner timeout"),
+            "oracle_timeouts": sum(e.oracle_ending == TIMED_OUT for e in self.episodes),
         }
+        if self.baselines:
+            data["baselines"] = {
+                name: [episode.to_json() for episode in episodes]
+                for name, episodes in self.baselines.items()
+            }
+        if self.score is not None:
+            data["score"] = dict(self.score)
+        return {**data, **metrics.paper_metrics(data), "metrics": metrics.trial_metrics(data)}
 
 
 def run_trial(
-    world: str | PathLike[str],
+    world: WorldLike,
     novelties: NoveltyLike | Iterable[NoveltyLike] = (),
     *,
-    agent: str = "repair",
-    before: int = 5,
-    after: int = 5,
+    agent: AgentLike = "repair",
+    before: int | None = None,
+    after: int | None = None,
     seed: int = 0,
-    size: int | None = None,
+    scramble: bool = False,
+    when: When = "",
+    baselines: bool = False,
+    score: bool = False,
+    record: bool = True,
     timeout: float = DEFAULT_TIMEOUT,
-    on_episode: Callable[[int], None] = lambda done: None,
+    call_limit: float = DEFAULT_CALL_LIMIT,
+    on_episode: Callable[[int, int], None] = lambda done, total: None,
+    on_step: StepHook | None = None,
+    **options: Any,
 ) -> Trial:
-    """Run `before` episodes, add the novelties without telling the agent, and run `after` more."""
-    if agent not in AGENTS:
-        raise InputError(unknown("agent", agent, AGENTS))
-    for name, number in (("before", before), ("after", after), ("seed", seed)):
-        whole_number(name, number, 0)
+    """Run `before` episodes, change the rules without telling the agent, and run `after` more.
+
+    Args:
+        novelties: As in `make`. Each may have a time of its own, as in `fence@episode=3`.
+        agent: A built-in agent's or an entry point's name, `module:Class`, `file.py:Class`, or a
+            class or function that builds an agent from the prior.
+        before, after: 5 each; with a `true_domain`, none before and one a problem after.
+        scramble: Whether new items and actions get meaningless names.
+        when: The novelties' `episode`, `step`, `end`, `end_step`, `chance` and `per`.
+        baselines: Whether `planner` and `oracle` play the same episodes, for the metrics.
+        score: Whether the final model is tested on fresh states and layouts.
+        record: Whether every percept and scene is kept, as the trace and the GIF need.
+        timeout: Seconds for one search of a built-in agent.
+        call_limit: Seconds for one call of any other agent.
+        options: The world's own, as in `make`. A PDDL domain also takes `true_domain`.
+
+    Raises:
+        InputError: An argument or a file is wrong. An agent's own fault is in `Trial.failure`.
+    """
+    for name, seconds in (("timeout", timeout), ("call_limit", call_limit)):
+        if not isinstance(seconds, int | float) or not seconds > 0:
+            raise InputError(f"{name} must be a number of seconds above 0, not {seconds!r}")
+    trial = prepare_trial(world, novelties, agent, before, after, seed, scramble, when, options)
+    guard = None if trial.entrant.is_built_in else Guard(call_limit)
+    player, prior = Player(trial.entrant, guard), trial.arena.prior()
+    try:
+        with _seeded_globals(trial.seed), guard.watching() if guard else nullcontext():
+            player.build(prior, timeout=timeout, seed=trial.seed)
+            for number in trial.numbers:
+                trial.episodes.append(episode := trial.blank_episode(number))
+                changes = trial.schedule.steps(number)
+                play_episode(trial.arena, player, episode, changes, record, on_step)
+                on_episode(number, len(trial.numbers))
+            trial.model, trial.repairs = player.model, player.repairs()
+    except AgentFault as fault:
+        step = trial.episodes[-1].steps if trial.episodes else 0
+        trial.failure = Failure(fault.kind, fault.message, fault.place, len(trial.episodes), step)
+    _compare(trial, timeout, baselines)
+    return trial
+
+
+def prepare_trial(
+    world: WorldLike,
+    novelties: NoveltyLike | Iterable[NoveltyLike] = (),
+    agent: AgentLike = "repair",
+    before: int | None = None,
+    after: int | None = None,
+    seed: int = 0,
+    scramble: bool = False,
+    when: When = "",
+    options: Mapping[str, Any] | None = None,
+) -> Trial:
+    """Check `run_trial`'s arguments, and return the trial with no episode played."""
+    seed = whole_number("seed", seed, 0)
+    timed = [split_timing(novelty) for novelty in as_list(novelties)]
+    arena = open_arena(world, [novelty for novelty, _ in timed], seed, scramble, options or {})
+    entrant = find_agent(agent, arena.agents)
+    before = arena.length[0] if before is None else whole_number("before", before, 0)
+    after = arena.length[1] if after is None else whole_number("after", after, 0)
     if before + after == 0:
         raise InputError("a trial needs at least one episode, but before and after are both 0")
-    usual = GridEnv(world, observation="lidar", size=size)
-    changed = GridEnv(world, observation="lidar", size=size, novelties=novelties, novelty_seed=seed)
-    kind = AGENTS[agent]
-    player = kind.build(lift(usual.world), timeout)
-
-    def play(env: GridEnv, phase: int, count: int) -> list[Episode]:
-        episodes = []
-        for index in range(count):
-            episodes.append(run_episode(env, player, _layout_seed(seed, phase, index)))
-            on_episode(phase * before + index + 1)
-        return episodes
-
-    first = play(usual, 0, before)
-    if kind.is_told_the_rules:
-        player.model = lift(changed.world)
-    second = play(changed, 1, after)
-    missed = [e for e in second[-_JUDGED_EPISODES:] if e.novel and not e.solved]
-    if missed and not kind.is_told_the_rules:
-        oracle = PlannerAgent(lift(changed.world), timeout)
-        missed = [run_episode(changed, oracle, episode.seed) for episode in missed]
-    endings = [episode.ending for episode in missed]
-    return Trial(changed.world, agent, seed, first, second, player.model, player.repairs(), endings)
+    # An arena may add a change of its own, such as a true domain, after those that were named.
+    times = [own for _, own in timed] + [""] * (len(arena.novelties) - len(timed))
+    schedule = schedule_of(times, when, before, after, seed)
+    return Trial(arena, entrant, seed, schedule, (before, after), bool(scramble))
 
 
-def _layout_seed(seed: int, phase: int, index: int) -> int:
-    """Each episode has a seed of its own, so every agent meets the same layouts."""
-    return int(np.random.SeedSequence([seed, phase, index]).generate_state(1)[0])
+def replay_episode(trial: Trial, number: int, actions: Iterable[Any]) -> Episode:
+    """Take the actions in one of a trial's episodes, with no agent, and record what happens."""
+    script = partial(next, iter(actions), None)
+    puppet = SimpleNamespace(start=lambda _: None, act=script, observe=lambda *_: None)
+    entrant = Entrant("replay", lambda _: puppet, is_built_in=True)
+    return _play_with(trial, entrant, [number], record=True)[0]
+
+
+def _play_with(
+    trial: Trial,
+    entrant: Entrant,
+    numbers: Iterable[int],
+    timeout: float = DEFAULT_TIMEOUT,
+    record: bool = False,
+) -> list[Episode]:
+    player = Player(entrant)
+    player.build(trial.arena.prior(), timeout=timeout, seed=trial.seed)
+    episodes = [trial.blank_episode(number) for number in numbers]
+    for episode in episodes:
+        play_episode(trial.arena, player, episode, trial.schedule.steps(episode.number), record)
+    return episodes
+
+
+def _compare(trial: Trial, timeout: float, with_baselines: bool) -> None:
+    """Let the baselines play every episode, or else the oracle those that decide recovery."""
+    agents = trial.arena.agents
+
+    def play(name: str, numbers: Sequence[int]) -> list[Episode]:
+        if trial.entrant.is_built_in and trial.agent == name:
+            return trial.episodes
+        return _play_with(trial, find_agent(name, agents), numbers, timeout) if numbers else []
+
+    if with_baselines:
+        trial.baselines = {name: play(name, trial.numbers) for name in BASELINES if name in agents}
+    if "oracle" in agents:
+        missed = [e.number for e in trial.judged if not e.solved and not trial.failure]
+        for best in trial.baselines.get("oracle") or play("oracle", missed):
+            if best.number <= len(trial.episodes):
+                trial.episodes[best.number - 1].oracle_ending = best.ending
+
+
+@contextmanager
+def _seeded_globals(seed: int) -> Iterator[None]:
+    """An agent that draws from the global generators repeats too. The caller's draws go on."""
+    python, numpy = random.getstate(), np.random.get_state()
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+    try:
+        yield
+    finally:
+        random.setstate(python)
+        np.random.set_state(numpy)

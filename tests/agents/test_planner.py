@@ -1,9 +1,5 @@
 import pytest
 
-import planmend
-from planmend.agents.planner import PlannerAgent
-from planmend.domains.lifting import lift
-from planmend.evaluation.episodes import run_episode
 from planmend.evaluation.trial import run_trial
 from tests.support import EXAMPLES, TASKS, VAULT, WORKSHOP
 
@@ -28,14 +24,12 @@ def test_it_notices_but_never_mends_and_gives_up_in_good_time():
 
 
 def test_it_ends_an_episode_that_starts_at_the_goal():
-    env = planmend.make("Bow-v0", overrides={"layout": {"inventory": {"bow": 1}}})
-    episode = run_episode(env, PlannerAgent(lift(env.world)), seed=0)
+    (episode,) = played("Bow-v0", {"layout": {"inventory": {"bow": 1}}}, seeds=1)
     assert (episode.solved, episode.steps) == (True, 1)
 
 
 def played(world, overrides, seeds=3):
-    env = planmend.make(world, overrides=overrides)
-    return [run_episode(env, PlannerAgent(lift(env.world)), seed) for seed in range(seeds)]
+    return run_trial(world, agent="planner", before=seeds, after=0, overrides=overrides).episodes
 
 
 KNOCK = {"rules": [{"chance": 0.4, "do": "add 1 knocks"}, {}]}

@@ -2,13 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from planmend.agents import AGENTS, AgentKind
+from planmend.detectors.monitor import known_goal
+from planmend.evaluation.exports import pddl_files
 from planmend.percept import Percept
+from planmend.planning.model import Model
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+Active = tuple[int, ...]
+"""Some of an arena's novelties, by their positions, in rising order."""
 
 
 class Arena(ABC):
@@ -19,6 +26,10 @@ class Arena(ABC):
     """For people to read. They never reach an agent."""
     agents: Mapping[str, AgentKind] = AGENTS
     """The built-in agents that can play here."""
+    aliases: Mapping[str, str] = MappingProxyType({})
+    """From real names to the scrambled ones that an agent gets."""
+    length: tuple[int, int] = (5, 5)
+    """The episodes before and after the change, unless a trial asks for others."""
 
     @abstractmethod
     def prior(self) -> Any:
@@ -29,11 +40,20 @@ class Arena(ABC):
         """Return the model of the rules in force. It is for the oracle and for scoring only."""
 
     @abstractmethod
-    def switch(self, novel: bool) -> None:
-        """Put the novelties in force, or lift them. A running episode keeps its state."""
+    def switch(self, active: Active) -> None:
+        """Put these novelties in force, and lift the others. It may be called at every step.
+
+        A running episode keeps its state, and the objects and actions that a lifted novelty
+        brought: those actions fail until the next reset takes them away.
+        """
 
     @abstractmethod
-    def reset(self, seed: int) -> Percept: ...
+    def reset(self, seed: int) -> Percept:
+        """Start an episode that depends only on the seed and on the novelties in force."""
+
+    def begin(self, episode: int, seed: int) -> Percept:
+        """Start a trial's episode, counted from 1. Worlds with a list of tasks take the next."""
+        return self.reset(seed)
 
     @abstractmethod
     def step(self, action: Any) -> Percept:
@@ -41,7 +61,10 @@ class Arena(ABC):
 
     @abstractmethod
     def exposed(self) -> bool:
-        """Whether the unchanged world could not have produced the last percept."""
+        """Whether the unchanged world could not have produced the last percept.
+
+        It is asked only in novel episodes, and only until it is true, so it may take its time.
+        """
 
     @abstractmethod
     def scene(self) -> Any:
@@ -53,3 +76,10 @@ class Arena(ABC):
     def measures(self) -> dict[str, float]:
         """Return the family's own figures for the episode so far, such as time and energy."""
         return {}
+
+    def documents(self, model: Any, start: Percept) -> dict[str, str]:
+        """Return, by file name, an agent's final model and the task that `start` began."""
+        if not isinstance(model, Model):
+            return {}
+        domain, problem = pddl_files(model, start.state, known_goal(model, start.goal))
+        return {"repaired.pddl": domain, "problem.pddl": problem}

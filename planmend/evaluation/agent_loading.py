@@ -1,0 +1,113 @@
+"""Finds an agent: built in, from an entry point, in a module or in a file."""
+
+import inspect
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from importlib import import_module, metadata, util
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+from zlib import crc32
+
+from planmend.agents import AgentKind
+from planmend.errors import InputError, unknown
+from planmend.evaluation.guard import explain
+
+ENTRY_POINT_GROUP = "planmend.agents"
+
+AgentLike = str | Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    build: Callable[..., Any]
+    is_built_in: bool = False
+    is_told_the_rules: bool = False
+
+    def wanted(self, offered: Mapping[str, Any]) -> dict[str, Any]:
+        """Return those of the arguments that its constructor names."""
+        try:
+            parameters = inspect.signature(self.build).parameters
+        except (TypeError, ValueError):
+            return {}
+        return {name: value for name, value in offered.items() if name in list(parameters)[1:]}
+
+
+def installed_agents() -> dict[str, metadata.EntryPoint]:
+    return {point.name: point for point in metadata.entry_points(group=ENTRY_POINT_GROUP)}
+
+
+def find_agent(agent: AgentLike, built_in: Mapping[str, AgentKind]) -> Entrant:
+    if not isinstance(agent, str):
+        name = getattr(agent, "__name__", type(agent).__name__)
+        return Entrant(name, _checked(name, agent))
+    if agent in built_in:
+        kind = built_in[agent]
+        return Entrant(agent, kind.build, True, kind.is_told_the_rules)
+    if ":" in agent:
+        return Entrant(agent, _checked(agent, _load(agent, *agent.rsplit(":", 1))))
+    if point := (installed := installed_agents()).get(agent):
+        return Entrant(agent, _checked(agent, _load(agent, point.module, point.attr or "")))
+    if agent.endswith(".py"):
+        raise InputError(f"agent {agent}: name the class too, as in {agent}:MyAgent")
+    complaint = unknown("agent", agent, [*built_in, *installed])
+    hint = "" if complaint.endswith("?") else ", or give module:Class or file.py:Class"
+    raise InputError(complaint + hint)
+
+
+def _checked(name: str, build: object) -> Callable[..., Any]:
+    if not callable(build):
+        raise InputError(
+            f"agent {name}: give a class, or a function that takes the prior and returns an "
+            f"agent, not {build!r:.80}"
+        )
+    return build
+
+
+def _load(agent: str, source: str, attribute: str) -> object:
+    is_file = source.endswith(".py")
+    if is_file and not Path(source).expanduser().is_file():
+        raise InputError(f"agent {agent}: {source}: no such file")
+    if not (source and attribute):
+        raise InputError(f"agent {agent}: write module:Class or file.py:Class")
+    try:
+        module = _run_file(Path(source).expanduser().resolve()) if is_file else _import(source)
+    except (Exception, SystemExit) as error:
+        what, place = explain(error)
+        at = f" ({place})" if place else ""
+        raise InputError(f"agent {agent}: cannot be imported: {what}{at}") from None
+    try:
+        return reduce(getattr, attribute.split("."), module)
+    except AttributeError:
+        names = (name for name, value in vars(module).items() if callable(value))
+        raise InputError(f"agent {agent}: {unknown('class', attribute, names)}") from None
+
+
+def _import(name: str) -> ModuleType:
+    # An installed command does not look in the working directory, as `python -m` does.
+    _search_last(Path.cwd())
+    return import_module(name)
+
+
+def _run_file(path: Path) -> ModuleType:
+    # The folder is in the name, since two files may have one stem, or that of a library.
+    name = f"{path.stem.replace('.', '_')}_{crc32(bytes(path.parent)):08x}"
+    if name not in sys.modules:
+        spec = util.spec_from_file_location(name, path)
+        assert spec is not None and spec.loader is not None
+        _search_last(path.parent)
+        sys.modules[name] = util.module_from_spec(spec)
+        try:
+            spec.loader.exec_module(sys.modules[name])
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+def _search_last(folder: Path) -> None:
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))

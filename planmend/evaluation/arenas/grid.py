@@ -1,0 +1,179 @@
+"""Grid worlds behind the seal, which withholds the rules, the novelty's name and the messages."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from PIL import Image
+
+from planmend.domains.cells import Place
+from planmend.domains.lifting import lift, lift_goal
+from planmend.domains.looks import Look
+from planmend.domains.rules import FacingIs, Message, Turn
+from planmend.domains.world import Novelty, World
+from planmend.envs.family import WorldLike
+from planmend.envs.grid.env import GridEnv
+from planmend.envs.grid.scene import Scene
+from planmend.envs.grid.switching import hand_over, under_rules, with_world
+from planmend.evaluation.arenas.base import Active, Arena
+from planmend.evaluation.arenas.scrambling import Aliases, renamed
+from planmend.evaluation.arenas.symbolic import allows, offered_action
+from planmend.percept import Percept
+from planmend.planning.model import Action, Model
+from planmend.planning.state import Change, Fact, State
+
+_NOT_NAMES = (Place, Turn, FacingIs, Message, Look, Novelty, "kind", "facing", "name", "about")
+
+
+class _Stage:
+    """An environment for one set of rules, with what every percept repeats."""
+
+    def __init__(self, env: GridEnv) -> None:
+        self.env = env
+        self.goal = lift_goal(env.world)
+        self.ids = {name: number for number, name in enumerate(env.action_names)}
+        self.actions = dict.fromkeys(env.action_names, ())
+
+    @cached_property
+    def model(self) -> Model:
+        return lift(self.env.world)
+
+
+class GridArena(Arena):
+    """`make_env` builds the world with some of the novelties, and may return any `GridEnv`."""
+
+    def __init__(
+        self,
+        make_env: Callable[[list[Any]], GridEnv],
+        novelties: Sequence[Any],
+        seed: int = 0,
+        scramble: bool = False,
+    ) -> None:
+        self._make_env, self._requests = make_env, list(novelties)
+        self._usual = _Stage(make_env([]))
+        usual = self._usual.env.world
+        self._aliases = Aliases(seed, _names(usual)) if scramble else None
+        self.aliases = {} if self._aliases is None else self._aliases
+        self._plain: dict[Active, _Stage] = {(): self._usual}
+        self._mixed: dict[tuple[Active, Active, tuple[int, int]], _Stage] = {}
+        self._stage = self._usual
+        self._active: Active = ()
+        self._present: Active = ()
+        self._before: tuple[State, Action] | None = None
+        changed = self._plain_stage(tuple(range(len(novelties)))).env.world
+        self.name = usual.name
+        self.novelties = [str(novelty) for novelty in changed.novelties]
+
+    @property
+    def env(self) -> GridEnv:
+        """The environment that runs the present episode."""
+        return self._stage.env
+
+    def prior(self) -> Model:
+        return lift(self._usual.env.world)
+
+    def truth(self) -> Model:
+        return self._due_stage().model
+
+    def switch(self, active: Active) -> None:
+        self._plain_stage(active)
+        self._active = active
+        self._present = tuple(sorted({*self._present, *active}))
+
+    def reset(self, seed: int) -> Percept:
+        self._present, self._before = self._active, None
+        self._stage = self._plain_stage(self._active)
+        observation, _ = self.env.reset(seed=seed)
+        self._percept = Percept(
+            self.env.symbolic_state(), self._stage.goal, dict(self._stage.actions), observation
+        )
+        return self._percept
+
+    def step(self, action: Any) -> Percept:
+        chosen = offered_action(action, self._stage.actions, {})
+        self._before = (self._whole_state(), chosen)
+        if (stage := self._due_stage()) is not self._stage:
+            hand_over(self.env, stage.env)
+            self._stage = stage
+        observation, reward, _, _, info = stage.env.step(stage.ids[chosen.name])
+        self._percept = Percept(
+            stage.env.symbolic_state(),
+            stage.goal,
+            dict(stage.actions),
+            observation,
+            succeeded=info["result"],
+            cost=info["step_cost"],
+            reward=reward,
+            ending=stage.env.ending,
+        )
+        return self._percept
+
+    def exposed(self) -> bool:
+        usual, stage = self._usual, self._stage
+        has_usual_items = stage.env.item_names == usual.env.item_names
+        if not has_usual_items or (stage.ids, stage.goal) != (usual.ids, usual.goal):
+            return True
+        return self._before is not None and not allows(usual.model, *self._before, self._percept)
+
+    def scene(self) -> Scene:
+        return self.env.scene()
+
+    def draw(self, scene: Scene, title: str = "", note: str = "") -> Image.Image:
+        from planmend.envs.grid.pictures import draw_scene
+
+        return Image.fromarray(draw_scene(replace(scene, title=title or scene.title, note=note)))
+
+    def _whole_state(self) -> State:
+        """Return the state with the hidden variables that the unchanged world has."""
+        if not (names := self._usual.env.world.variables):
+            return self._percept.state
+        variables = self.env.snapshot()["variables"]
+        hidden: dict[Fact, float] = {(name,): variables[name] for name in names}
+        return self._percept.state.after(Change(values=hidden))
+
+    def _plain_stage(self, active: Active) -> _Stage:
+        if active not in self._plain:
+            env = self._make_env([self._requests[index] for index in active])
+            if self._aliases is not None:
+                env = with_world(env, _scrambled(env.world, self._usual.env.world, self._aliases))
+            self._plain[active] = _Stage(env)
+        return self._plain[active]
+
+    def _due_stage(self) -> _Stage:
+        """Return the rules in force, on the running episode's grid and with all of its names."""
+        things, layout = self._plain_stage(self._present), self.env.world.layout
+        if self._present == self._active and things.env.world.layout.shape == layout.shape:
+            return things
+        key = (self._present, self._active, layout.shape)
+        if key not in self._mixed:
+            world = under_rules(things.env.world, self._plain[self._active].env.world)
+            self._mixed[key] = _Stage(with_world(things.env, replace(world, layout=layout)))
+        return self._mixed[key]
+
+
+def _names(world: World) -> list[str]:
+    return [*world.items, *world.variables, *world.actions]
+
+
+def _scrambled(world: World, usual: World, aliases: Aliases) -> World:
+    known = set(_names(usual))
+    aliases.cover(name for name in (*world.items, *world.variables) if name not in known)
+    aliases.cover((name for name in world.actions if name not in known), str.capitalize)
+    world = renamed(world, aliases, _NOT_NAMES)
+    return replace(
+        world, looks=aliases.shuffled(world.looks), actions=aliases.shuffled(world.actions)
+    )
+
+
+def open_arena(
+    world: WorldLike,
+    novelties: Sequence[Any],
+    seed: int,
+    scramble: bool,
+    options: Mapping[str, Any],
+) -> GridArena:
+    settings = {"observation": "lidar", "novelty_seed": seed, **options}
+    return GridArena(
+        lambda some: GridEnv(world, novelties=some, **settings), novelties, seed, scramble
+    )

@@ -1,0 +1,124 @@
+"""An agent as a trial handles it: with defaults for what it lacks, and guarded if a user's."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from planmend.detectors.report import Repair
+from planmend.errors import InputError
+from planmend.evaluation.agent_loading import Entrant
+from planmend.evaluation.guard import AgentFault, Guard
+from planmend.percept import Percept
+
+T = TypeVar("T")
+
+_METHODS = ("start", "act", "observe")
+
+
+@dataclass(frozen=True)
+class ReportedRepair:
+    """What a user's agent says that it changed, taken down while it is still guarded."""
+
+    text: str
+    data: Any
+
+    def __str__(self) -> str:
+        return self.text
+
+    def to_json(self) -> Any:
+        return self.data
+
+
+class Player:
+    """With no guard, errors pass through, since one in a built-in agent is ours."""
+
+    def __init__(self, entrant: Entrant, guard: Guard | None = None) -> None:
+        self._entrant, self._guard = entrant, guard
+        self.agent: Any = None
+        self._told: Any = None
+        self._surprises_seen = 0
+
+    def build(self, prior: Any, **offered: Any) -> None:
+        build = partial(self._entrant.build, prior, **self._entrant.wanted(offered))
+        agent = self._call("the constructor", build)
+        if missing := [name for name in _METHODS if not callable(getattr(agent, name, None))]:
+            raise InputError(
+                f"agent {self._entrant.name}: has no method {' or '.join(missing)}; an agent "
+                "needs start(percept), act() and observe(action, percept)"
+            )
+        self.agent = agent
+
+    def tell(self, truth: Callable[[], Any]) -> None:
+        """Give the rules in force to an agent that is meant to know them."""
+        if self._entrant.is_told_the_rules and (model := truth()) is not self._told:
+            self._told = model
+            getattr(self.agent, "tell", partial(setattr, self.agent, "model"))(model)
+
+    def start(self, percept: Percept) -> None:
+        self._call("start()", self.agent.start, percept)
+
+    def act(self) -> Any:
+        return self._call("act()", self.agent.act)
+
+    def observe(self, action: Any, percept: Percept) -> None:
+        self._call("observe()", self.agent.observe, action, percept)
+
+    @property
+    def is_exploring(self) -> bool:
+        return self._call("is_exploring", lambda: bool(getattr(self.agent, "is_exploring", False)))
+
+    @property
+    def model(self) -> Any:
+        return self._call("model", getattr, self.agent, "model", None)
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return self._entrant.is_built_in and getattr(self.agent, "last_search", "") == "timeout"
+
+    def fresh_surprises(self) -> list[tuple[Any, str]]:
+        """Return each surprise since the last call, with its text."""
+
+        def read() -> list[tuple[Any, str]]:
+            surprises = getattr(self.agent, "surprises", ())
+            # A list that has become shorter was started afresh.
+            first = self._surprises_seen if self._surprises_seen <= len(surprises) else 0
+            self._surprises_seen = len(surprises)
+            return [(surprises[i], str(surprises[i])) for i in range(first, len(surprises))]
+
+        return self._call("surprises", read)
+
+    def repairs(self) -> list[Any]:
+        def read() -> list[Any]:
+            given = getattr(self.agent, "repairs", ())
+            repairs: Iterable[Any] = given() if callable(given) else given
+            is_ours = self._entrant.is_built_in
+            return [r if is_ours or isinstance(r, Repair) else _reported(r) for r in repairs]
+
+        return self._call("repairs()", read)
+
+    def refusal(self, error: InputError) -> Exception:
+        """Return what to raise when the world does not accept the agent's action."""
+        return AgentFault("wrong action", f"act(): {error}") if self._guard else error
+
+    def _call(self, label: str, function: Callable[..., T], *args: Any) -> T:
+        return self._guard.call(label, function, *args) if self._guard else function(*args)
+
+
+def plain(value: Any) -> Any:
+    """Return a value as JSON data. NumPy's become lists and numbers, and the rest text."""
+
+    def convert(part: Any) -> Any:
+        return part.tolist() if isinstance(part, np.ndarray | np.generic) else str(part)
+
+    return json.loads(json.dumps(value, default=convert), parse_constant=lambda _: None)
+
+
+def _reported(repair: Any) -> ReportedRepair:
+    if hasattr(repair, "to_json"):
+        return ReportedRepair(str(repair), plain(repair.to_json()))
+    data = plain(repair) if isinstance(repair, dict) else {"text": str(repair)}
+    return ReportedRepair(str(repair), data)

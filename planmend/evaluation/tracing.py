@@ -1,0 +1,102 @@
+"""A recorded trial as the lines of a trace: what the agent saw, did and expected."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from planmend.evaluation.episodes import Alarm, Episode
+from planmend.evaluation.player import plain
+from planmend.percept import Percept
+from planmend.planning.model import Action, Model
+from planmend.planning.prediction import predict
+from planmend.planning.state import Change, State
+from planmend.planning.writer import write
+
+if TYPE_CHECKING:
+    from planmend.evaluation.trial import Trial
+
+TRACE_VERSION = 1
+
+
+def trace_of(trial: "Trial") -> Iterator[dict[str, Any]]:
+    """Yield each episode's first state, then only what each step changed."""
+    novelties = ["scrambled" if trial.scramble else name for name in trial.arena.novelties]
+    about = {"novelties": novelties, "agent": trial.agent, "seed": trial.seed}
+    yield {"format": "planmend-trace", "version": TRACE_VERSION, "world": trial.arena.name, **about}
+    # Where the model is not symbolic, the sensor tells what the state does not.
+    shows_sensor = not isinstance(trial.arena.prior(), Model)
+    for episode in trial.episodes:
+        alarms: dict[int, list[Alarm]] = {}
+        for alarm in episode.surprises:
+            alarms.setdefault(alarm.step, []).append(alarm)
+        for step, percept in enumerate(episode.percepts):
+            line = _step(episode, step, alarms.get(step, [])) if step else _start(episode)
+            if shows_sensor:
+                line["observation"] = plain(percept.observation)
+            yield {**line, "surprises": [alarm.what for alarm in alarms.get(step, [])]}
+
+
+def _start(episode: Episode) -> dict[str, Any]:
+    first = episode.percepts[0]
+    return {
+        "episode": episode.number,
+        "seed": episode.seed,
+        "novel": episode.novel,
+        **_actions(first),
+        "goal": write(first.goal),
+        "state": first.state.to_json(),
+        **({"exposed": True} if episode.exposed_at == 0 else {}),
+    }
+
+
+def _step(episode: Episode, step: int, alarms: list[Alarm]) -> dict[str, Any]:
+    action, (before, after) = episode.actions[step - 1], episode.percepts[step - 1 : step + 1]
+    line = {
+        "step": step,
+        "action": [action.name, *action.args] if isinstance(action, Action) else plain(action),
+        "succeeded": bool(after.succeeded),
+        "cost": float(after.cost),
+        "reward": float(after.reward),
+        "ending": after.ending,
+        **before.state.change_to(after.state).to_json(),
+    }
+    old, new = before.state.objects, after.state.objects
+    if old is not new and old != new:
+        line["objects"] = dict(new)
+    if before.actions != after.actions:
+        line |= _actions(after)
+    if before.goal is not after.goal and before.goal != after.goal:
+        line["goal"] = write(after.goal)
+    if episode.explored[step - 1]:
+        line["exploring"] = True
+    if episode.exposed_at == step:
+        line["exposed"] = True
+    if alarms and (predicted := _predicted(alarms[-1], before.state, action)):
+        line["predicted"] = predicted
+    return line
+
+
+def _actions(percept: Percept) -> dict[str, Any]:
+    signatures = {
+        name: [[parameter.name, parameter.type] for parameter in parameters]
+        for name, parameters in percept.actions.items()
+        if parameters
+    }
+    return {"actions": list(percept.actions), "signatures": signatures}
+
+
+def _predicted(alarm: Alarm, state: State, action: Any) -> dict[str, Any] | None:
+    """Return the likeliest outcome under the model that the agent held before the surprise."""
+    model = alarm.model
+    if not (isinstance(model, Model) and isinstance(action, Action)):
+        return None
+    behaviour = model.actions.get(action.name)
+    if behaviour is None or len(behaviour.parameters) != len(action.args):
+        return None
+    transition = getattr(alarm.surprise, "transition", None)
+    before = transition.before if transition else state.after(Change(values=model.hidden))
+    outcome = max(predict(model, before, action), key=lambda outcome: outcome.chance)
+    change = before.change_to(outcome.state)
+    shown = {key: value for key, value in change.values.items() if key not in model.hidden}
+    verdict = {"succeeded": outcome.succeeded, "cost": outcome.cost, "died": outcome.died}
+    return dict(plain({**verdict, **replace(change, values=shown).to_json()}))
