@@ -18,19 +18,16 @@ def generate(world: WorldLike, spec: str, options: Mapping[str, Any] | None = No
     `options` are those of `make` that shape the world: `size`, say, or a PDDL domain's `problems`.
     """
     # The planner is heavy to import, and most callers only ask `is_generated`.
-    from planmend.evaluation.generation.generator import generator_for
+    from planmend.evaluation.generation.generator import Generator
 
-    return generator_for(world, options or {}).generate(spec)
+    return Generator(world, options).generate(spec)
 
 
 def resolve(
     world: WorldLike, novelties: Iterable[Any], options: Mapping[str, Any] | None = None
 ) -> list[Any]:
     """Return a grid world's novelties, with each spec replaced by what `make` accepts."""
-    return [
-        novelty
-        for given in novelties
-        for novelty in (
-            generate(world, given, options).novelties if is_generated(given) else [given]
-        )
-    ]
+    resolved: list[Any] = []
+    for given in novelties:
+        resolved += generate(world, given, options).novelties if is_generated(given) else [given]
+    return resolved

@@ -26,21 +26,21 @@ class Draw(Generic[VariantT]):
     """Against the variant that it was drawn from."""
 
 
-def draw(original: VariantT, spec: Spec, name: str) -> list[Draw[VariantT]]:
-    """Return one novelty, or two of which the second is drawn on top of the first."""
+def draw(original: VariantT, spec: Spec, name: str) -> tuple[list[Draw[VariantT]], Verdict]:
+    """Return one novelty, or two of which the second is drawn on the first, and the verdict."""
     dice = Dice(str(spec))
     first_sort, second_sort = (*spec.sorts, None, None)[:2]
     firsts = _biting(original, first_sort, dice, _MOST_TRIES)
     if not spec.is_pair:
         for only in firsts:
             if spec.label in (None, only.verdict.label):
-                return [only]
+                return [only], only.verdict
     for _, first in zip(range(_MOST_FIRST_HALVES), firsts, strict=False):
         other_than = None if second_sort == first.kind else first.kind
         for second in _biting(first.variant, second_sort, dice, _MOST_TRIES // 6, other_than):
             together = judge(original, second.variant)
-            if together.bites and spec.label in (None, together.label):
-                return [first, second]
+            if together and spec.label in (None, together.label):
+                return [first, second], together
     raise InputError(
         f"novelty {spec}: found no such novelty that bites in {name} and leaves it solvable; "
         "ask for another class, kind or label"
@@ -69,5 +69,5 @@ def _biting(
             new = old.mutated(novelty_class, kind, dice)
         except Inapplicable:
             continue
-        if new and (verdict := judge(old, new)).bites:
+        if new and (verdict := judge(old, new)):
             yield Draw(novelty_class, kind, new, verdict)

@@ -8,12 +8,12 @@ from planmend.envs.family import WorldLike
 from planmend.envs.registry import family_of
 from planmend.errors import InputError
 from planmend.evaluation.generation.drawing import Draw, draw
-from planmend.evaluation.generation.grid import GridVariant, as_novelty, novelty_text
+from planmend.evaluation.generation.grid import GridVariant, as_novelty
+from planmend.evaluation.generation.pddl import PddlVariant
 from planmend.evaluation.generation.specs import read_spec
-from planmend.evaluation.generation.variant import judge
 from planmend.planning.task import Domain, Task
 
-_SHAPING_OPTIONS = ("size", "overrides", "layout")
+_SHAPING_OPTIONS = ("size", "overrides", "layout", "max_steps", "problems")
 
 
 @dataclass(frozen=True)
@@ -36,61 +36,62 @@ class Generated:
     domain: Domain | None = None
     tasks: Sequence[Task] = ()
     """In PDDL: the true domain, and the problems in it."""
+    unjudged: Sequence[str] = ()
+    """The problems that got no plan even before the change, so that nothing is known of them."""
 
     def to_json(self) -> dict[str, Any]:
         keys = ("spec", "name", "about", "classes", "kinds", "label", "breaks_plans")
-        return {key: getattr(self, key) for key in (*keys, "costs_before", "costs_after")}
+        figures = ("costs_before", "costs_after", "unjudged")
+        return {key: getattr(self, key) for key in (*keys, *figures)}
 
 
 class Generator:
-    def __init__(self, world: WorldLike, options: Mapping[str, Any]) -> None:
-        self._world = world
-        self._original = GridVariant.original(world, options)
+    """It keeps the unchanged world's plans, which every draw is aimed at and compared with."""
+
+    def __init__(self, world: WorldLike, options: Mapping[str, Any] | None = None) -> None:
+        given = {key: value for key, value in (options or {}).items() if value is not None}
+        family = family_of(world, given).name
+        if family not in ("grid", "navigation", "pddl"):
+            raise InputError(f"{world}: novelties are generated for grids and PDDL domains only")
+        shaping = {key: given[key] for key in _SHAPING_OPTIONS if key in given}
+        self._name = str(world)
+        self._original = (PddlVariant if family == "pddl" else GridVariant).original(world, shaping)
 
     def generate(self, text: str) -> Generated:
-        spec = read_spec(text, self._original.kinds)
-        draws = draw(self._original, spec, str(self._world))
-        verdict = judge(self._original, draws[-1].variant)
+        original: Any = self._original
+        spec = read_spec(text, original.kinds)
+        draws, verdict = draw(original, spec, self._name)
         name = str(spec).replace(":", "-")
+        about = "; ".join(part.variant.about for part in draws)
+        last = draws[-1].variant
+        if isinstance(last, PddlVariant):
+            content = {
+                "files": last.written(name, about, original),
+                "domain": last.tasks[0].domain,
+                "tasks": last.tasks,
+                "unjudged": original.unjudged,
+            }
+        else:
+            content = _grid_files(name, draws)
         return Generated(
             str(spec),
             name,
-            "; ".join(part.variant.about for part in draws),
+            about,
             tuple(part.novelty_class for part in draws),
             tuple(part.kind for part in draws),
             verdict.label,
             verdict.breaks_plans,
             verdict.costs_before,
             verdict.costs_after,
-            **_grid_files(name, draws),
+            **content,
         )
 
 
 def _grid_files(name: str, draws: Sequence[Draw[GridVariant]]) -> dict[str, Any]:
     names = [name] if len(draws) == 1 else [f"{name}-a", f"{name}-b"]
     texts = {
-        own: novelty_text(
-            own,
-            part.variant.about,
-            part.novelty_class,
-            part.verdict.label,
-            part.variant.patches[-1],
-        )
+        own: part.variant.written(own, part.novelty_class, part.verdict.label)
         for own, part in zip(names, draws, strict=True)
     }
     files = {f"{own}.toml": text for own, text in texts.items()}
     return {"files": files, "novelties": [as_novelty(own, text) for own, text in texts.items()]}
-
-
-_GENERATORS: dict[str, Generator] = {}
-
-
-def generator_for(world: WorldLike, options: Mapping[str, Any]) -> Generator:
-    family = family_of(world, options).name
-    if family not in ("grid", "navigation"):
-        raise InputError(f"{world}: novelties are generated for grid worlds and PDDL domains only")
-    shaping = {key: options[key] for key in _SHAPING_OPTIONS if options.get(key) is not None}
-    key = repr((world, shaping))
-    if key not in _GENERATORS:
-        _GENERATORS[key] = Generator(world, shaping)
-    return _GENERATORS[key]

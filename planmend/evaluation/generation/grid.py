@@ -95,6 +95,11 @@ class GridVariant(Variant):
             for state, action, _ in self._walk(index, steps)
         )
 
+    def written(self, name: str, novelty_class: str, label: str) -> str:
+        """Return the file of the last mutation."""
+        head = {"version": FORMAT_VERSION, "name": name, "about": self.about}
+        return toml({**head, "classes": [novelty_class], "types": [label], **self.patches[-1]})
+
     @cached_property
     def _survey(self) -> Survey:
         walks = (self._walk(index, run.steps) for index, run in enumerate(self.runs))
@@ -124,11 +129,6 @@ class GridVariant(Variant):
             if outcome.died:
                 return
             state = outcome.state
-
-
-def novelty_text(name: str, about: str, novelty_class: str, label: str, patch: Table) -> str:
-    head = {"version": FORMAT_VERSION, "name": name, "about": about}
-    return toml({**head, "classes": [novelty_class], "types": [label], **patch})
 
 
 def as_novelty(name: str, text: str) -> str:

@@ -27,6 +27,10 @@ class Variant(ABC):
     def mutated(self, novelty_class: str, kind: str, dice: Dice) -> Self | None:
         """Draw one novelty. None if it is refused, or if a task is no longer solved."""
 
+    def compared_with(self, new: Self) -> Self | None:
+        """Return these rules on the tasks of a later variant, if they solve them."""
+        return self
+
     @abstractmethod
     def cost_of(self, index: int, steps: Sequence[Any]) -> float | None:
         """Return what these steps cost in one of the tasks, or None if they do not solve it."""
@@ -38,7 +42,6 @@ class Variant(ABC):
 
 @dataclass(frozen=True)
 class Verdict:
-    bites: bool
     breaks_plans: bool
     costs_before: tuple[float, ...]
     costs_after: tuple[float, ...]
@@ -51,8 +54,14 @@ class Verdict:
         return "beneficial" if after < before else "detrimental"
 
 
-def judge(old: Variant, new: Variant) -> Verdict:
-    """Each side may borrow the other's plan, so a search's mere luck makes no difference."""
+def judge(earlier: Variant, new: Variant) -> Verdict | None:
+    """Return what a change does, or None if it does not bite.
+
+    Each side may borrow the other's plan, so that one search's luck does not pass for a change.
+    """
+    old = earlier.compared_with(new)
+    if old is None:
+        return None
     before, after, bites, breaks = [], [], False, False
     for index, (was, now) in enumerate(zip(old.runs, new.runs, strict=True)):
         kept, borrowed = new.cost_of(index, was.steps), old.cost_of(index, now.steps)
@@ -65,4 +74,4 @@ def judge(old: Variant, new: Variant) -> Verdict:
             or not isclose(before[-1], after[-1])
             or any(new.surprises(old, index, run.steps) for run in (was, now))
         )
-    return Verdict(bites, breaks, tuple(before), tuple(after))
+    return Verdict(breaks, tuple(before), tuple(after)) if bites else None
