@@ -1,0 +1,8 @@
+(define (problem train-2) (:domain islands)
+  (:objects i1 i2 i3 i4 - island)
+  (:init (ferry i1 i2) (ferry i2 i1) (ferry i1 i3) (ferry i3 i1) (ferry i3 i4) (ferry i4 i3)
+    (= (fare i1 i2) 2) (= (fare i2 i1) 2) (= (fare i1 i3) 6) (= (fare i3 i1) 6)
+    (= (fare i3 i4) 5) (= (fare i4 i3) 5) (on i4) (visa i4) (visa i1) (= (total-cost) 0)
+    (embassy i3 i1) (embassy i4 i2) (embassy i4 i3))
+  (:goal (and (seen i1) (seen i2)))
+  (:metric minimize (total-cost)))

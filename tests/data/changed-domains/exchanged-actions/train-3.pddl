@@ -1,0 +1,8 @@
+(define (problem train-3) (:domain gantry)
+  (:objects s11 s12 s13 s21 s22 s23 - slot box1 box2 - box)
+  (:init (bare) (hook s12) (next s11 up s21) (next s21 down s11) (next s11 ahead s12)
+    (next s12 behind s11) (next s21 ahead s22) (next s22 behind s21) (next s12 up s22)
+    (next s22 down s12) (next s12 ahead s13) (next s13 behind s12) (next s22 ahead s23)
+    (next s23 behind s22) (next s13 up s23) (next s23 down s13) (stored box1 s22)
+    (stored box2 s23))
+  (:goal (and (stored box1 s11) (stored box2 s21))))

@@ -1,0 +1,7 @@
+(define (problem test-1) (:domain fusebox)
+  (:objects clock1 clock2 clock3 - clock radio1 radio2 radio3 - radio f1 f2 f3 - fuse)
+  (:init (wired clock1 f3) (wired clock2 f3) (wired clock3 f2) (wired radio1 f2)
+    (wired radio2 f2) (wired radio3 f1) (live f3) (set clock3) (set radio1) (set radio2)
+    (portable radio3))
+  (:goal (and (live f1) (live f2) (live f3) (set clock1) (set clock2) (set clock3) (set radio1)
+    (set radio2) (set radio3))))

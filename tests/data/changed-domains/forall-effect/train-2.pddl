@@ -1,0 +1,5 @@
+(define (problem train-2) (:domain fusebox)
+  (:objects clock1 clock2 - clock radio1 radio2 - radio f1 f2 f3 - fuse)
+  (:init (wired clock1 f1) (wired clock2 f2) (wired radio1 f1) (wired radio2 f1) (live f3)
+    (set clock2) (set radio1) (set radio2) (portable clock1) (portable radio2))
+  (:goal (and (live f1) (live f2) (live f3) (set clock1) (set clock2) (set radio1) (set radio2))))

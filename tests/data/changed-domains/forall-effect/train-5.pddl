@@ -1,0 +1,5 @@
+(define (problem train-5) (:domain fusebox)
+  (:objects clock1 clock2 - clock radio1 radio2 - radio f1 f2 f3 - fuse)
+  (:init (wired clock1 f3) (wired clock2 f3) (wired radio1 f2) (wired radio2 f2) (live f3)
+    (set clock1) (set clock2) (set radio1) (portable clock1) (portable clock2) (portable radio1))
+  (:goal (and (live f1) (live f2) (live f3) (set clock1) (set clock2) (set radio1) (set radio2))))

@@ -1,0 +1,8 @@
+(define (problem train-2) (:domain haulage)
+  (:objects t1 t2 t3 t4 - town van1 - van c1 - crate)
+  (:init (road t1 t2) (road t2 t1) (road t2 t3) (road t3 t2) (road t3 t4) (road t4 t3)
+    (= (distance t1 t2) 3) (= (distance t2 t1) 3) (= (distance t2 t3) 2) (= (distance t3 t2) 2)
+    (= (distance t3 t4) 3) (= (distance t4 t3) 3) (pump t1) (pump t3) (pump t4) (at van1 t2)
+    (= (fuel van1) 11) (= (tank van1) 15) (= (total-cost) 0) (at c1 t4))
+  (:goal (and (at c1 t2)))
+  (:metric minimize (total-cost)))

@@ -1,0 +1,8 @@
+(define (problem train-4) (:domain haulage)
+  (:objects t1 t2 t3 t4 - town van1 - van c1 - crate)
+  (:init (road t1 t2) (road t2 t1) (road t2 t3) (road t3 t2) (road t2 t4) (road t4 t2)
+    (= (distance t1 t2) 5) (= (distance t2 t1) 5) (= (distance t2 t3) 2) (= (distance t3 t2) 2)
+    (= (distance t2 t4) 3) (= (distance t4 t2) 3) (pump t1) (pump t2) (pump t3) (pump t4)
+    (at van1 t3) (= (fuel van1) 9) (= (tank van1) 13) (= (total-cost) 0) (at c1 t3))
+  (:goal (and (at c1 t4)))
+  (:metric minimize (total-cost)))

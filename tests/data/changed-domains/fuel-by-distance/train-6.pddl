@@ -1,0 +1,8 @@
+(define (problem train-6) (:domain haulage)
+  (:objects t1 t2 t3 t4 - town van1 - van c1 - crate)
+  (:init (road t1 t2) (road t2 t1) (road t2 t3) (road t3 t2) (road t2 t4) (road t4 t2)
+    (= (distance t1 t2) 4) (= (distance t2 t1) 4) (= (distance t2 t3) 4) (= (distance t3 t2) 4)
+    (= (distance t2 t4) 5) (= (distance t4 t2) 5) (pump t1) (pump t2) (pump t3) (pump t4)
+    (at van1 t1) (= (fuel van1) 8) (= (tank van1) 16) (= (total-cost) 0) (at c1 t2))
+  (:goal (and (at c1 t3)))
+  (:metric minimize (total-cost)))

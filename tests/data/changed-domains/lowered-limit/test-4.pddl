@@ -1,0 +1,6 @@
+(define (problem test-4) (:domain hoist)
+  (:objects l1 - lift f1 f2 f3 - floor s1 s2 s3 s4 - sack)
+  (:init (above f2 f1) (above f3 f2) (stops l1 f1) (= (load l1) 0) (lies s1 f1) (lies s2 f1)
+    (lies s3 f1) (lies s4 f1) (= (weight s1) 6) (= (weight s2) 2) (= (weight s3) 2)
+    (= (weight s4) 7))
+  (:goal (and (lies s1 f3) (lies s2 f2) (lies s3 f3) (lies s4 f2))))

@@ -1,0 +1,5 @@
+(define (problem train-5) (:domain hoist)
+  (:objects l1 - lift f1 f2 f3 - floor s1 s2 s3 - sack)
+  (:init (above f2 f1) (above f3 f2) (stops l1 f3) (= (load l1) 0) (lies s1 f1) (lies s2 f1)
+    (lies s3 f1) (= (weight s1) 3) (= (weight s2) 5) (= (weight s3) 6))
+  (:goal (and (lies s1 f2) (lies s2 f3) (lies s3 f3))))

@@ -1,0 +1,5 @@
+(define (problem test-1) (:domain garage)
+  (:objects t1 t2 - tool p1 p2 p3 p4 - part m1 m2 m3 - machine)
+  (:init (free-hand) (fits t2 p1 m3) (fits t2 p2 m3) (fits t1 p3 m1) (fits t1 p4 m1) (loose p1)
+    (loose p2) (loose p3) (loose p4) (running m1) (running m3) (old m1) (greasy p2) (greasy p4))
+  (:goal (and (fixed p1 m3) (fixed p2 m3) (fixed p3 m1) (fixed p4 m1) (running m1) (running m3))))

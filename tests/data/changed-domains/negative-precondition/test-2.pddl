@@ -1,0 +1,5 @@
+(define (problem test-2) (:domain garage)
+  (:objects t1 t2 - tool p1 p2 p3 p4 - part m1 m2 m3 - machine)
+  (:init (free-hand) (fits t1 p1 m1) (fits t1 p2 m2) (fits t1 p3 m1) (fits t1 p4 m1) (loose p1)
+    (loose p2) (loose p3) (loose p4) (running m2) (old m1) (old m2) (greasy p4))
+  (:goal (and (fixed p1 m1) (fixed p2 m2) (fixed p3 m1) (fixed p4 m1) (running m2))))

@@ -1,0 +1,5 @@
+(define (problem test-3) (:domain garage)
+  (:objects t1 t2 - tool p1 p2 p3 p4 - part m1 m2 m3 - machine)
+  (:init (free-hand) (fits t1 p1 m3) (fits t1 p2 m1) (fits t1 p3 m2) (fits t2 p4 m3) (loose p1)
+    (loose p2) (loose p3) (loose p4) (running m1) (old m1) (greasy p1) (greasy p2) (greasy p3))
+  (:goal (and (fixed p1 m3) (fixed p2 m1) (fixed p3 m2) (fixed p4 m3) (running m1))))

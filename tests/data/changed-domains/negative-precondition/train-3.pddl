@@ -1,0 +1,5 @@
+(define (problem train-3) (:domain garage)
+  (:objects t1 t2 - tool p1 p2 p3 - part m1 m2 m3 - machine)
+  (:init (free-hand) (fits t2 p1 m3) (fits t1 p2 m3) (fits t1 p3 m2) (loose p1) (loose p2)
+    (loose p3) (running m3) (old m1) (old m3) (greasy p2) (greasy p3))
+  (:goal (and (fixed p1 m3) (fixed p2 m3) (fixed p3 m2) (running m3))))

@@ -1,0 +1,5 @@
+(define (problem train-4) (:domain garage)
+  (:objects t1 t2 - tool p1 p2 p3 - part m1 m2 m3 - machine)
+  (:init (free-hand) (fits t1 p1 m2) (fits t1 p2 m1) (fits t2 p3 m2) (loose p1) (loose p2)
+    (loose p3) (running m2) (old m1) (old m2) (greasy p2) (greasy p3))
+  (:goal (and (fixed p1 m2) (fixed p2 m1) (fixed p3 m2) (running m2))))

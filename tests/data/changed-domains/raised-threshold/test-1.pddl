@@ -1,0 +1,8 @@
+(define (problem test-1) (:domain survey)
+  (:objects d1 - drone s1 s2 s3 s4 s5 - site visible thermal - band)
+  (:init (lane s1 s2) (lane s2 s1) (lane s1 s3) (lane s3 s1) (lane s2 s5) (lane s5 s2)
+    (lane s3 s4) (lane s4 s3) (lane s3 s5) (lane s5 s3) (lane s4 s5) (lane s5 s4) (pad s1)
+    (pad s2) (pad s3) (over d1 s2) (carries d1 visible) (carries d1 thermal) (= (charge d1) 7)
+    (= (total-cost) 0))
+  (:goal (and (imaged s2 thermal) (imaged s4 thermal) (imaged s5 thermal)))
+  (:metric minimize (total-cost)))

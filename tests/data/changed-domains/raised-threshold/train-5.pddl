@@ -1,0 +1,7 @@
+(define (problem train-5) (:domain survey)
+  (:objects d1 - drone s1 s2 s3 s4 - site visible thermal - band)
+  (:init (lane s1 s2) (lane s2 s1) (lane s1 s4) (lane s4 s1) (lane s2 s3) (lane s3 s2)
+    (lane s2 s4) (lane s4 s2) (pad s1) (pad s3) (over d1 s1) (carries d1 visible)
+    (carries d1 thermal) (= (charge d1) 5) (= (total-cost) 0))
+  (:goal (and (imaged s1 visible) (imaged s2 visible)))
+  (:metric minimize (total-cost)))

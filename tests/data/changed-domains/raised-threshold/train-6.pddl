@@ -1,0 +1,7 @@
+(define (problem train-6) (:domain survey)
+  (:objects d1 - drone s1 s2 s3 s4 - site visible thermal - band)
+  (:init (lane s1 s2) (lane s2 s1) (lane s1 s3) (lane s3 s1) (lane s2 s4) (lane s4 s2)
+    (lane s3 s4) (lane s4 s3) (pad s1) (pad s2) (over d1 s1) (carries d1 visible)
+    (carries d1 thermal) (= (charge d1) 9) (= (total-cost) 0))
+  (:goal (and (imaged s2 visible) (imaged s3 thermal) (imaged s4 thermal)))
+  (:metric minimize (total-cost)))

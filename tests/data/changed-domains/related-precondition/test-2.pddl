@@ -1,0 +1,6 @@
+(define (problem test-2) (:domain clinic)
+  (:objects w1 w2 w3 - ward p1 p2 p3 p4 - patient d1 d2 - doctor n1 - nurse)
+  (:init (in d1 lobby) (in d2 lobby) (in n1 lobby) (lies p1 w3) (lies p2 w1) (lies p3 w3)
+    (lies p4 w1) (assigned d1 p1) (assigned d2 p2) (assigned d1 p3) (assigned d2 p4) (aired w1)
+    (lit w2) (lit w3))
+  (:goal (and (cured p1) (cured p2) (cured p3) (cured p4))))

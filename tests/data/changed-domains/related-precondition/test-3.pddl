@@ -1,0 +1,6 @@
+(define (problem test-3) (:domain clinic)
+  (:objects w1 w2 w3 - ward p1 p2 p3 p4 - patient d1 d2 - doctor n1 - nurse)
+  (:init (in d1 lobby) (in d2 lobby) (in n1 lobby) (lies p1 w1) (lies p2 w2) (lies p3 w1)
+    (lies p4 w2) (assigned d1 p1) (assigned d1 p2) (assigned d2 p3) (assigned d1 p4) (aired w1)
+    (aired w3) (lit w2))
+  (:goal (and (cured p1) (cured p2) (cured p3) (cured p4))))

@@ -1,0 +1,5 @@
+(define (problem train-3) (:domain clinic)
+  (:objects w1 w2 w3 - ward p1 p2 p3 - patient d1 d2 - doctor n1 - nurse)
+  (:init (in d1 lobby) (in d2 lobby) (in n1 lobby) (lies p1 w1) (lies p2 w2) (lies p3 w3)
+    (assigned d2 p1) (assigned d2 p2) (assigned d1 p3) (aired w1) (aired w2) (lit w1))
+  (:goal (and (cured p1) (cured p2) (cured p3))))

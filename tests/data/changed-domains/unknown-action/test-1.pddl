@@ -1,0 +1,6 @@
+(define (problem test-1) (:domain printshop)
+  (:objects s1 s2 s3 scrap - sheet red blue - colour)
+  (:init (belt shelf press) (belt press shelf) (belt press rack) (belt rack press) (in s1 shelf)
+    (in s2 rack) (in s3 shelf) (in scrap shelf) (blank s1) (blank s2) (blank s3) (blank scrap)
+    (= (ink red) 4) (= (ink blue) 2))
+  (:goal (and (inked s1 blue) (dry s1) (inked s2 red) (dry s2) (inked s3 blue) (dry s3))))

@@ -1,0 +1,6 @@
+(define (problem test-2) (:domain printshop)
+  (:objects s1 s2 s3 scrap - sheet red blue - colour)
+  (:init (belt shelf press) (belt press shelf) (belt press rack) (belt rack press) (in s1 press)
+    (in s2 shelf) (in s3 rack) (in scrap shelf) (blank s1) (blank s2) (blank s3) (blank scrap)
+    (= (ink red) 0) (= (ink blue) 3))
+  (:goal (and (inked s1 blue) (dry s1) (inked s2 blue) (dry s2) (inked s3 blue) (dry s3))))

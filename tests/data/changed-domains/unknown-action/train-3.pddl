@@ -1,0 +1,6 @@
+(define (problem train-3) (:domain printshop)
+  (:objects s1 s2 scrap - sheet red blue - colour)
+  (:init (belt shelf press) (belt press shelf) (belt press rack) (belt rack press) (in s1 press)
+    (in s2 rack) (in scrap rack) (blank s1) (blank s2) (blank scrap) (= (ink red) 4)
+    (= (ink blue) 1))
+  (:goal (and (inked s1 red) (dry s1) (inked s2 blue) (dry s2))))

@@ -1,0 +1,6 @@
+(define (problem train-5) (:domain printshop)
+  (:objects s1 s2 scrap - sheet red blue - colour)
+  (:init (belt shelf press) (belt press shelf) (belt press rack) (belt rack press) (in s1 shelf)
+    (in s2 shelf) (in scrap shelf) (blank s1) (blank s2) (blank scrap) (= (ink red) 3)
+    (= (ink blue) 1))
+  (:goal (and (inked s1 blue) (dry s1) (inked s2 red) (dry s2))))
