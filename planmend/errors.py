@@ -10,6 +10,10 @@ class InputError(ValueError):
     """A file or an argument is wrong. The message says where, why, and what would be right."""
 
 
+class NotApplicable(InputError):
+    """A novelty and a world are each sound, but the one does not apply to the other."""
+
+
 class LimitError(RuntimeError):
     """A time or memory limit was reached."""
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from math import ceil
+from operator import eq
 
 from numpy.random import Generator
 
@@ -29,7 +30,10 @@ DEFAULT_MAX_RULES = 256
 
 
 class ActionTable:
-    def __init__(self, names: Names, layout: Layout, select_cost: float, rng: Generator) -> None:
+    def __init__(
+        self, names: Names, layout: Layout, select_cost: float, rng: Generator, deranges: bool
+    ) -> None:
+        """With `deranges`, a drawn remap leaves no action of a group in its place."""
         self.rules: dict[str, list[Rule]] = {}
         self.after_rules: list[Rule] = []
         self.goal: tuple[Condition, ...] = ()
@@ -41,6 +45,7 @@ class ActionTable:
         self._layout = layout
         self._select_cost = select_cost
         self._rng = rng
+        self._deranges = deranges
 
     def define(self, layer: Layer) -> None:
         """Add the layer's definitions. One of an existing name replaces it and keeps its id."""
@@ -63,6 +68,8 @@ class ActionTable:
                 if f"Select_{item}" not in self.rules:
                     rules = selection_rules(item, self._select_cost)
                     self._put(f"Select_{item}", "select", rules, where)
+        for label in content.drop_after:
+            self._drop_after_rule(label, layer)
         for index, table in enumerate(content.after):
             rule = read_rule(table, names, source.at("after", index))
             if rule not in self.after_rules:
@@ -94,7 +101,7 @@ class ActionTable:
             for kinds in layer.content.remap:
                 shuffle |= self._drawn_shuffle(kinds, source)
             if not shuffle:
-                raise source.error("no group has two actions to exchange in this world")
+                raise source.lack("no group has two actions to exchange in this world")
         else:
             shuffle = self._checked_shuffle(pinned, source)
         composed = {name: shuffle.get(name, name) for name in self.rules}
@@ -104,6 +111,18 @@ class ActionTable:
     def reach(self) -> Reach:
         rules = {**self.rules, "an after-step rule": self.after_rules}
         return Reach(rules, self._layout, self._names.items[0])
+
+    def _drop_after_rule(self, label: str, layer: Layer) -> None:
+        source = layer.source.at("drop_after")
+        dropped = [rule for rule in self.after_rules if rule.label == label]
+        if not dropped:
+            labels = (rule.label for rule in self.after_rules if rule.label)
+            raise source.lack(unknown("after-step rule", label, labels))
+        self.after_rules = [rule for rule in self.after_rules if rule.label != label]
+        reach = self.reach()
+        if layer.request and not any(reach.allows(rule.conditions) for rule in dropped):
+            why = reach.why_not(dropped[0].conditions)
+            raise source.misfit(f"where {label!r} never happens: it {why}")
 
     def _put(self, name: str, kind: str, rules: list[Rule], source: Source) -> None:
         with source.blamed():
@@ -116,7 +135,7 @@ class ActionTable:
         for pattern in table.action:
             matching = [name for name in self.rules if fnmatchcase(name, pattern)]
             if not matching:
-                raise source.at("action").error(unknown("action", pattern, self.rules))
+                raise source.at("action").lack(unknown("action", pattern, self.rules))
             targets |= dict.fromkeys(matching)
         change = RuleChange(table, self._bonus(table, layer, source), self._names, source)
         before = [rule for name in targets for rule in self.rules[name] if rule.succeeds]
@@ -141,9 +160,7 @@ class ActionTable:
         for source, verdict, places in self._idle_changes:
             reach = self.reach()
             if not any(map(reach.allows, places)):
-                raise source.error(
-                    f"does not apply to this world, where {verdict}: it {reach.why_not(places[0])}"
-                )
+                raise source.misfit(f"where {verdict}: it {reach.why_not(places[0])}")
 
     def _bonus(self, table: ChangeTable, layer: Layer, source: Source) -> Mapping[str, int]:
         """Draw a share of the goal's ingredients, unless the request pins them."""
@@ -155,7 +172,7 @@ class ActionTable:
         wanted = (c.counter for c in self.goal if isinstance(c, AtLeast) and not c.negated)
         needs = next((self._recipes[i].uses for i in wanted if i in self._recipes), None)
         if needs is None:
-            raise source.at("goal_share").error("no recipe makes this world's goal item")
+            raise source.at("goal_share").lack("no recipe makes this world's goal item")
         percent = int(self._rng.integers(table.goal_share[0], table.goal_share[1] + 1))
         drawn: Counter[str] = Counter()
         for _ in range(ceil(sum(needs.values()) * percent / 100)):
@@ -172,7 +189,8 @@ class ActionTable:
         if len(group) < 2:
             return {}
         shuffled = group
-        while shuffled == group:
+        is_too_alike = any if self._deranges else all
+        while is_too_alike(map(eq, shuffled, group)):
             shuffled = [group[index] for index in self._rng.permutation(len(group))]
         return dict(zip(group, shuffled, strict=True))
 

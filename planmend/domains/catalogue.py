@@ -14,18 +14,20 @@ Kind = Literal["world", "novelty"]
 
 DEFAULT_MAX_SIDE = 1024
 
-_DATA = Path(__file__).parent / "data"
-_FOLDERS = {"world": _DATA / "worlds", "novelty": _DATA / "novelties"}
+DATA = Path(__file__).parent / "data"
+_FOLDERS = {"world": DATA / "worlds", "novelty": DATA / "novelties"}
 
 
 @cache
 def _built_in(kind: Kind) -> dict[str, Path]:
-    return {path.stem: path for path in sorted(_FOLDERS[kind].glob("*.toml"))}
+    return {path.stem: path for path in sorted(_FOLDERS[kind].rglob("*.toml"))}
 
 
-def built_in_names(kind: Kind) -> list[str]:
-    """Return the names on offer; files that start with `_` are parts of others."""
-    return [name for name in _built_in(kind) if not name.startswith("_")]
+def built_in_names(kind: Kind, *families: str) -> list[str]:
+    """Return crafting's names, or these families'. Files that start with `_` are parts."""
+    folders = [_FOLDERS[kind] / family for family in families or [""]]
+    files = _built_in(kind).items()
+    return [name for name, path in files if path.parent in folders and not name.startswith("_")]
 
 
 def is_bare_name(name: object, folder: Path = Path()) -> bool:
@@ -42,7 +44,7 @@ def locate(kind: Kind, name: str | PathLike[str], folder: Path = Path()) -> Path
         return _built_in(kind)[name]
     path = folder / Path(name).expanduser()
     if is_bare_name(name, folder):
-        raise Fault(unknown(kind, name, built_in_names(kind)))
+        raise Fault(unknown(kind, name, built_in_names(kind, "", "navigation")))
     if not path.exists():
         raise Fault(f"{path}: no such {kind} file")
     return path
@@ -50,13 +52,14 @@ def locate(kind: Kind, name: str | PathLike[str], folder: Path = Path()) -> Path
 
 def anchored(kind: Kind, name: str | PathLike[str]) -> str:
     """Return a built-in name as it is, and a path from the root."""
-    is_built_in = isinstance(name, str) and name in _built_in(kind)
+    is_built_in = isinstance(name, str) and (name in _built_in(kind) or is_bare_name(name))
     return str(name if is_built_in else Path(name).expanduser().absolute())
 
 
 def read(kind: Kind, path: Path) -> tuple[dict[str, Any], Source]:
-    if path.parent == _FOLDERS[kind]:
-        return deepcopy(_read_built_in(path)), Source(f"{kind} {path.stem.lstrip('_')}")
+    if path == _built_in(kind).get(path.stem):
+        source = Source(f"{kind} {path.stem.lstrip('_')}", is_built_in=kind == "novelty")
+        return deepcopy(_read_built_in(path)), source
     return read_toml(path, Source(str(path))), Source(str(path))
 
 

@@ -40,10 +40,10 @@ class RuleChange:
         yields = {part.counter for part in present if isinstance(part, Gain) and part.amount > 0}
         for word, counter in zip(self._table.scale, self._factors, strict=False):
             if counter not in yields and not (counter is None and yields):
-                raise self._source.at("scale").error(f"no rule of this action yields {word!r}")
+                raise self._source.at("scale").lack(f"no rule of this action yields {word!r}")
         for part, phrase in self._dropped.items():
             if part not in present:
-                raise self._source.at("drop").error(f"no rule of this action has {phrase!r}")
+                raise self._source.at("drop").lack(f"no rule of this action has {phrase!r}")
 
     def places(self, succeeding: Sequence[Rule]) -> list[tuple[Condition, ...]]:
         """Return, for each rule, the conditions under which the change touches it."""
@@ -108,7 +108,7 @@ class RuleChange:
             return effect
         amount = effect.amount * self._factors.get(effect.counter, self._factors.get(None, 1))
         if amount != int(amount) or amount > LARGEST_AMOUNT:
-            raise self._source.at("scale").error(
+            raise self._source.at("scale").lack(
                 f"the yield of {effect.amount} {_shown(effect.counter)} would become {amount:g}, "
                 f"but it must be a whole number up to {LARGEST_AMOUNT}"
             )

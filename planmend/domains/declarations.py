@@ -6,7 +6,8 @@ from itertools import chain, count
 from planmend.domains.looks import SHAPES, Look
 from planmend.domains.names import Names
 from planmend.domains.novelty_files import Layer
-from planmend.domains.source import Fault
+from planmend.domains.payoff import Payoff
+from planmend.domains.source import Fault, Lack
 from planmend.domains.vocabulary import VOCABULARY_WORDS
 from planmend.errors import unknown
 
@@ -14,11 +15,16 @@ _DEFAULT_REWARDS = {"step": -1.0, "progress": 10.0, "goal": 50.0}
 _USUAL_SHAPES = {"wall": "bricks"}
 
 
-def declare(original: Sequence[Layer], novel: Sequence[Layer], empty: str) -> Names:
+def declare(original: Sequence[Layer], novel: Sequence[Layer], empty: str, max_steps: int) -> Names:
     """A world's own items are numbered alphabetically; novel ones follow, so no id ever moves."""
     own = {item for layer in original for item in layer.content.items} - {empty}
     names = Names(items=[empty, *sorted(own)], rewards=dict(_DEFAULT_REWARDS))
+    shares: dict[str, float] = {}
     for layer in (*original, *novel):
+        if table := getattr(layer.content, "reward_shares", None):
+            shares |= table.given()
+            shared = Payoff.of((), max_steps, shares)
+            names.rewards |= {"step": shared.step, "goal": shared.goal, "death": shared.fail}
         _declare_layer(layer, names)
     names.rewards.setdefault("death", -names.rewards["goal"] / 2)
     return names
@@ -40,7 +46,7 @@ def _declare_layer(layer: Layer, names: Names) -> None:
         for group, model in table.like.items():
             with source.at("items", item, "like").blamed():
                 if group not in names.groups:
-                    raise Fault(unknown("group", group, names.groups))
+                    raise Lack(unknown("group", group, names.groups))
                 if names.item(model) in names.groups[group] and item not in names.groups[group]:
                     names.groups[group].append(item)
     for variable, start in content.variables.items():

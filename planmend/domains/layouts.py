@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from planmend.domains.looks import Look
 from planmend.domains.names import Names
 from planmend.domains.novelty_files import Layer
 from planmend.domains.phrases import read_items
+from planmend.domains.routes import RouteReader, read_generator
 from planmend.domains.rules import ItemSet
 from planmend.domains.schema import LayoutTable, StepTable
 from planmend.domains.source import Source
@@ -17,12 +19,17 @@ from planmend.domains.world import Layout, LayoutStep
 from planmend.errors import unknown
 
 AGENT_SYMBOL = "@"
+_STEP_KEYS = {"shift": (), "block": ("target",), "bar": ("door", "key")}
 
 Rows = tuple[tuple[str, ...], ...]
 
 
 def build_layout(
-    layers: Sequence[Layer], names: Names, looks: Mapping[str, Look], is_drawn: bool = True
+    layers: Sequence[Layer],
+    names: Names,
+    looks: Mapping[str, Look],
+    max_steps: int,
+    is_drawn: bool = True,
 ) -> Layout:
     """A chained task's layout is never drawn, so what it would place is not checked."""
     settings = LayoutTable()
@@ -31,6 +38,7 @@ def build_layout(
     inventory: Counter[str] = Counter()
     steps: list[LayoutStep] = []
     novel_steps: dict[int, Source] = {}
+    routes = RouteReader(names)
     for layer in layers:
         table, source = layer.content.layout, layer.source.at("layout")
         if table.size and (table.rows or settings.rows):
@@ -46,7 +54,11 @@ def build_layout(
         inventory.update(table.inventory)
         if layer.request:
             novel_steps |= {len(steps) + i: source.at("then", i) for i in range(len(table.then))}
-        steps += [_step(step, names, source.at("then", i)) for i, step in enumerate(table.then)]
+        routes.begin(layer)
+        for index, step in enumerate(table.then):
+            where = source.at("then", index)
+            steps.append(routes.placed(_step(step, names, where), where))
+        routes.end(layer)
         if table.blocks or table.more_blocks or table.size or table.rows:
             key = next(k for k in ("blocks", "more_blocks", "size", "rows") if getattr(table, k))
             sources["blocks"] = source.at(key)
@@ -58,6 +70,11 @@ def build_layout(
     layout = Layout(
         rows, start, facing, settings.margin, settings.spaced, blocks, tuple(steps), +inventory
     )
+    layout = replace(layout, is_room=not settings.rows, seed=settings.seed)
+    layout = routes.routed(layout, max_steps)
+    if settings.generator:
+        generator = read_generator(settings.generator, layout, names, looks, sources["generator"])
+        layout = replace(layout, generator=generator)
     if is_drawn:
         _check_fit(layout, names.items[0], sources["blocks"])
         _check_targets(layout, names.items[0], novel_steps)
@@ -66,14 +83,13 @@ def build_layout(
 
 def _check_targets(layout: Layout, empty: str, sources: Mapping[int, Source]) -> None:
     """Refuse a novelty's step that can never find its target."""
-    placed = {empty, *(item for row in set(layout.rows) for item in row)}
-    placed |= {item for item, count in layout.blocks.items() if count}
+    placed = {empty, *layout.first_items}
     for index, step in enumerate(layout.steps):
-        if index in sources and not any(item in step.target for item in placed):
+        needs_target = step.kind not in ("block", "bar")
+        if index in sources and needs_target and not any(item in step.target for item in placed):
             wanted = "such target" if step.target.all_but else " or ".join(step.target.names)
-            raise sources[index].error(
-                f"does not apply to this world, which starts with no {wanted} on the grid, "
-                f"only {', '.join(sorted(placed))}"
+            raise sources[index].misfit(
+                f"which starts with no {wanted} on the grid, only {', '.join(sorted(placed))}"
             )
         placed.add(step.item)
 
@@ -81,12 +97,21 @@ def _check_targets(layout: Layout, empty: str, sources: Mapping[int, Source]) ->
 def _step(table: StepTable, names: Names, source: Source) -> LayoutStep:
     with source.at("item").blamed():
         item = names.item(table.item)
-    if (table.target is None) != (table.kind == "sprinkle"):
-        cause = "needs a 'target'" if table.target is None else "fills empty cells: drop 'target'"
-        raise source.error(f"{table.kind!r} {cause}")
+    if table.target is None and table.kind in ("attach", "surround", "replace"):
+        raise source.error(f"{table.kind!r} needs a 'target'")
+    if table.target is not None and table.kind == "sprinkle":
+        raise source.error("'sprinkle' fills empty cells: drop 'target'")
+    for key in sorted(table.model_fields_set - {"kind", "item"}):
+        if key not in _STEP_KEYS.get(table.kind, ("target", "percent")):
+            raise source.at(key).error(f"{table.kind!r} has no such key")
+    if (table.door is None) != (table.key is None):
+        raise source.error("a 'door' and a 'key' go together")
+    with source.blamed():
+        lock = (names.item(table.door), names.item(table.key)) if table.door and table.key else None
+    implied = {"sprinkle": (names.items[0],), "shift": (item,)}.get(table.kind, ())
     with source.at("target").blamed():
-        target = read_items(table.target, names) if table.target else ItemSet((names.items[0],))
-    return LayoutStep(table.kind, item, target, (table.percent[0], table.percent[1]))
+        target = read_items(table.target, names) if table.target else ItemSet(implied)
+    return LayoutStep(table.kind, item, target, (table.percent[0], table.percent[1]), lock)
 
 
 def _room(settings: LayoutTable, names: Names, sources: Mapping[str, Source]) -> Rows:

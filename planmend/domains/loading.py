@@ -1,6 +1,7 @@
 """Loads a world: its file, the files that it extends, and the novelties laid over it."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,14 +13,18 @@ from planmend.domains.action_table import ActionTable
 from planmend.domains.declarations import declare, looks_of
 from planmend.domains.layouts import build_layout
 from planmend.domains.names import Names, check_name
+from planmend.domains.navigation.names import motion_of, parse_name
+from planmend.domains.navigation.tasks import BASE_WORLD, world_keys
 from planmend.domains.novelty_files import Layer, NoveltyLike, check_pins, expand, read_request
+from planmend.domains.payoff import Payoff, checked_shares
 from planmend.domains.rules import ItemSet
 from planmend.domains.schema import WorldFile, validate
 from planmend.domains.source import Source
-from planmend.domains.world import Novelty, World
+from planmend.domains.world import Layout, Novelty, World
 from planmend.errors import InputError, whole_number
 
 DEFAULT_MAX_STEPS = 1000
+_MOST_STEPS = 2**31 - 1
 
 
 def load_world(
@@ -30,14 +35,22 @@ def load_world(
     size: int | Sequence[int] | None = None,
     overrides: Mapping[str, Any] | None = None,
     inherited: World | None = None,
+    layout: object = None,
+    layout_seed: int | None = None,
+    max_steps: int | None = None,
+    reward_shares: Mapping[str, float] | None = None,
 ) -> World:
     """`seed` fixes what novelties draw once. `inherited` is the task before, in a chain."""
     if not isinstance(world, str | PathLike):
         raise InputError(f"world must be a name or a path, not {world!r}")
-    with Source("").blamed():
-        path = catalogue.locate("world", world)
-    layers = _world_layers(path, ())
-    name = _last(layers[-1:], "name", path.stem)
+    if motion_of(world) in ("grid", "point"):
+        layers, size = _navigation_layers(str(world), size, layout), None
+    elif layout is not None:
+        raise InputError(f"layout is for navigation names; give {world} rows through overrides")
+    else:
+        with Source("").blamed():
+            layers = _world_layers(catalogue.locate("world", world), ())
+    name = _last(layers[-1:], "name", Path(world).stem)
     about = _last(layers[-1:], "about", "")
     if overrides is not None:
         layers.append(_argument_layer("overrides", overrides))
@@ -47,6 +60,7 @@ def load_world(
         sides = [whole_number("size", side, 1) for side in np.atleast_1d(np.array(size, object))]
         table = {"layout": {"size": sides[0] if len(sides) == 1 else sides}}
         layers.append(_argument_layer(f"size={size}", table))
+    layers += _setting_layers(layout_seed, max_steps, reward_shares)
     applied, novel = _novelty_layers(novelties, name, layers)
     if inherited is not None:
         novel.insert(0, _inherited_layer(inherited, [*layers, *novel]))
@@ -56,6 +70,28 @@ def load_world(
     # A world's own faults must not be blamed on a novelty, nor hidden by one.
     plain = _assemble(name, about, layers, [], (), seed)
     return _assemble(name, about, layers, novel, applied, seed) if novel else plain
+
+
+def _navigation_layers(name: str, size: object, layout: object) -> list[Layer]:
+    if size is not None and layout is not None:
+        raise InputError("size: a layout has the size of its rows; give only one of the two")
+    keys = world_keys(parse_name(name, size), layout)
+    base = _world_layers(catalogue.locate("world", BASE_WORLD), ())
+    return [*base, _argument_layer(f"world {name}", keys)]
+
+
+def _setting_layers(
+    seed: object, max_steps: object, shares: Mapping[str, float] | None
+) -> list[Layer]:
+    keys: dict[str, Any] = {}
+    if seed is not None:
+        keys["layout"] = {"seed": whole_number("seed", seed, 0)}
+    if max_steps is not None:
+        keys["max_steps"] = min(whole_number("max_steps", max_steps, 1), _MOST_STEPS)
+    if shares is not None:
+        checked = checked_shares(shares)
+        keys["reward_shares"] = {key.lower(): checked[key.lower()] for key in shares}
+    return [_argument_layer("", keys)] if keys else []
 
 
 def _has_rows(layers: Sequence[Layer]) -> bool:
@@ -144,11 +180,15 @@ def _assemble(
     empty = _last(original, "empty", "air")
     with original[-1].source.at("empty").blamed():
         check_name(empty, "an item")
-    names = declare(original, novel, empty)
+    max_steps = _last(original, "max_steps", DEFAULT_MAX_STEPS)
+    names = declare(original, novel, empty, max_steps)
     looks = looks_of(original, novel, names.items)
-    layout = build_layout(layers, names, looks, is_drawn=not is_chained)
-    rng = np.random.default_rng(whole_number("seed", seed, 0))
-    table = ActionTable(names, layout, _last(original, "select_cost", 1.0), rng)
+    layout = build_layout(layers, names, looks, max_steps, is_drawn=not is_chained)
+    layout = replace(layout, novelty_seed=whole_number("seed", seed, 0))
+    rng = np.random.default_rng(layout.novelty_seed)
+    table = ActionTable(
+        names, layout, _last(original, "select_cost", 1.0), rng, _last(original, "derange", False)
+    )
     for layer in original:
         table.define(layer)
         table.sort()
@@ -171,10 +211,8 @@ def _assemble(
         remap=table.remap,
         after_rules=tuple(table.after_rules),
         goal=table.goal,
-        step_reward=names.rewards["step"],
-        goal_reward=names.rewards["goal"],
-        sparse_rewards=_last(original, "reward_mode", "dense") == "sparse",
-        max_steps=_last(original, "max_steps", DEFAULT_MAX_STEPS),
+        payoff=_payoff(original, names, max_steps, layout),
+        observation=_last(original, "observation", "dict"),
         layout=layout,
         lidar_blind_to=_lidar_items(layers, "blind_to", names),
         lidar_uncounted=_lidar_items(layers, "uncounted", names),
@@ -182,6 +220,17 @@ def _assemble(
         original_items=len({empty, *(item for layer in original for item in layer.content.items)}),
         original_actions=original_actions,
     )
+
+
+def _payoff(layers: Sequence[Layer], names: Names, max_steps: int, layout: Layout) -> Payoff:
+    modes = _last(layers, "reward_mode", [])
+    if "detailed" in modes and layout.route is None:
+        last = next(layer for layer in layers[::-1] if getattr(layer.content, "reward_mode", None))
+        raise last.source.at("reward_mode").error(
+            "'detailed' pays for nearness to the end of a route, but the layout has no 'route'"
+        )
+    rewards = {key: names.rewards[key] for key in ("step", "goal")}
+    return replace(Payoff.of(modes, max_steps), **rewards, fail=names.rewards["death"])
 
 
 def _check_playable(table: ActionTable, layers: Sequence[Layer], check_goal: bool) -> None:

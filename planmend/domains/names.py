@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from planmend.domains.cells import FACINGS, RELATIVE, SPREADS
-from planmend.domains.source import Fault
+from planmend.domains.source import Fault, Lack
 from planmend.errors import unknown
 from planmend.planning.export import BOOKKEEPING
 
@@ -56,7 +56,7 @@ class Names:
 
     def item(self, name: str) -> str:
         if name not in self.items:
-            raise Fault(unknown("item", name, self.items))
+            raise Lack(unknown("item", name, self.items))
         return name
 
     def members(self, name: str) -> list[str]:
@@ -64,7 +64,7 @@ class Names:
         if name in self.groups:
             return self.groups[name]
         if name not in self.items:
-            raise Fault(unknown("item", name, [*self.items, *self.groups]))
+            raise Lack(unknown("item", name, [*self.items, *self.groups]))
         return [name]
 
     def reward(self, value: float | str | None) -> float | None:

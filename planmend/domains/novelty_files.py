@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from os import PathLike, fspath
 from pathlib import Path
@@ -23,7 +23,7 @@ from planmend.domains.schema import (
     check_keys,
     validate,
 )
-from planmend.domains.source import Fault, Source
+from planmend.domains.source import Fault, Source, read_toml
 from planmend.domains.world import Novelty
 from planmend.errors import unknown
 
@@ -93,13 +93,20 @@ def read_request(novelty: NoveltyLike) -> NoveltyRequest:
 def anchored(novelty: NoveltyLike) -> NoveltyLike:
     """Return the same request in a form that does not depend on the working directory."""
     request = read_request(novelty)
-    return {**request.model_dump(), "name": catalogue.anchored("novelty", request.name)}
+    name = catalogue.anchored("novelty", request.name) if request.text is None else request.name
+    return {**request.model_dump(), "name": name}
 
 
-def read_novelty_file(path: Path, includer: Source | None = None) -> NoveltyFile:
-    data, source = catalogue.read("novelty", path)
+def read_novelty_file(
+    path: Path, includer: Source | None = None, text: str | None = None
+) -> NoveltyFile:
+    if text is None:
+        data, source = catalogue.read("novelty", path)
+    else:
+        source = Source(f"novelty {path}")
+        data = {"name": str(path), **read_toml(path, source, text)}
     if includer:
-        source = Source(f"{includer.file}: included {source.file}")
+        source = replace(source, file=f"{includer.file}: included {source.file}")
     head_data, body = _split(data, NoveltyHead, source)
     head = validate(NoveltyHead, head_data, source)
     variants = []
@@ -143,10 +150,11 @@ def expand(
 ) -> tuple[Novelty, list[Layer]]:
     """Return what a request means in a world that so far has these items."""
     folder = includers[-1].path.parent if includers else Path()
-    path = catalogue.locate("novelty", request.name, folder)
+    has_file = request.text is None
+    path = catalogue.locate("novelty", request.name, folder) if has_file else Path(request.name)
     if path.resolve() in (includer.path.resolve() for includer in includers):
         raise Fault(f"{request.name} includes itself")
-    file = read_novelty_file(path, includers[-1].source if includers else None)
+    file = read_novelty_file(path, includers[-1].source if includers else None, request.text)
     arguments = _arguments(file, request, world_name, items)
     if request.difficulty is None and file.has_difficulties and not includers:
         _check_no_misspelt_difficulty(file, arguments, items)

@@ -19,7 +19,7 @@ from planmend.domains.rules import (
     Variable,
     possible_items,
 )
-from planmend.domains.world import Layout
+from planmend.domains.world import Layout, World
 
 Need = tuple[str, ItemSet]
 """Where one of some items must be: `held`, `on the grid` or `selected`."""
@@ -30,9 +30,7 @@ _HELD, _ON_GRID, _SELECTED = "held", "on the grid", "selected"
 class Reach:
     def __init__(self, rules: Mapping[str, Sequence[Rule]], layout: Layout, empty: str) -> None:
         self._rules = [(name, rule) for name, listed in rules.items() for rule in listed]
-        placed = {empty, *(item for row in set(layout.rows) for item in row)}
-        placed |= {item for item, count in layout.blocks.items() if count}
-        placed |= {step.item for step in layout.steps}
+        placed = {empty, *layout.items}
         self._known = {_HELD: set(layout.inventory), _ON_GRID: placed, _SELECTED: set()}
         while new := [
             (where, item)
@@ -113,3 +111,8 @@ class Reach:
             possible = possible_items(item, rule.conditions)
             return [candidate for candidate in self._known[_ON_GRID] if candidate in possible]
         return [item]
+
+
+def can_die(world: World) -> bool:
+    reach = Reach({"any rule": world.rules}, world.layout, world.empty)
+    return any(rule.fatal and reach.allows(rule.conditions) for rule in world.rules)

@@ -26,6 +26,9 @@ class ItemSet:
         listed = other.names if self.all_but else self.names
         return ItemSet(tuple(name for name in listed if name in self and name in other))
 
+    def __or__(self, other: "ItemSet") -> "ItemSet":
+        return (self.complement() & other.complement()).complement()
+
     @property
     def is_empty(self) -> bool:
         return not (self.names or self.all_but)
@@ -36,6 +39,7 @@ class ItemSet:
 
 
 ANYTHING = ItemSet(all_but=True)
+NOTHING = ItemSet()
 
 
 class Hand(Enum):

@@ -13,8 +13,10 @@ from pydantic import (
 )
 
 from planmend.domains.looks import SHAPES
+from planmend.domains.navigation.names import Drawn
+from planmend.domains.payoff import DEFAULT_SHARES
 from planmend.domains.source import Source
-from planmend.domains.world import Scattering
+from planmend.domains.world import StepKind
 from planmend.errors import unknown
 
 DIFFICULTIES = ("easy", "medium", "hard")
@@ -58,6 +60,10 @@ Percent = Annotated[
     AfterValidator(_rising),
 ]
 Size = Annotated[list[Positive], Field(min_length=2, max_length=2), BeforeValidator(_as_range)]
+Rows = Annotated[list[str], Field(min_length=1), BeforeValidator(_as_rows)]
+Seed = Annotated[int, Field(ge=0)]
+Steps = Annotated[int, Field(ge=1, lt=2**31)]
+Modes = Annotated[list[Literal["dense", "sparse", "detailed", "explore"]], BeforeValidator(_listed)]
 Classes = Annotated[list[Literal["object", "attribute", "action"]], BeforeValidator(_listed)]
 Types = Annotated[
     list[Literal["beneficial", "detrimental", "irrelevant"]], BeforeValidator(_listed)
@@ -134,15 +140,42 @@ class RecipeTable(Table):
 
 
 class StepTable(Table):
-    kind: Scattering
+    kind: StepKind
     item: str
     target: str | None = None
     percent: Percent = [100, 100]
+    door: str | None = None
+    key: str | None = None
+
+
+class GeneratorTable(Table):
+    name: Literal["maze", "scatter"]
+    item: str
+    count: Count | None = None
+    drawn: Literal["once", "reset"] = "reset"
+    seed: Seed | None = None
+    unlike: Rows | None = None
+
+
+class RouteTable(Table):
+    to: str | None = None
+    avoid: str | None = None
+    allow: str | None = None
+    start: Drawn = "never"
+    end: Drawn = "never"
+    longest: Steps | None = None
+    budget: Steps | None = None
+
+
+class SharesTable(Table):
+    goal: float = DEFAULT_SHARES["goal"]
+    fail: float = DEFAULT_SHARES["fail"]
+    step: float = DEFAULT_SHARES["step"]
 
 
 class LayoutTable(Table):
     size: Size | None = None
-    rows: Annotated[list[str], Field(min_length=1), BeforeValidator(_as_rows)] | None = None
+    rows: Rows | None = None
     border: str | None = None
     margin: Count = 0
     spaced: bool = False
@@ -151,6 +184,9 @@ class LayoutTable(Table):
     more_blocks: dict[str, Count] = {}
     inventory: dict[str, Count] = {}
     then: list[StepTable] = []
+    generator: GeneratorTable | None = None
+    route: RouteTable | None = None
+    seed: Seed = 0
 
 
 class LidarTable(Table):
@@ -169,6 +205,7 @@ class Content(Table):
     recipes: dict[str, RecipeTable] = {}
     selectable: Words = []
     after: list[Outcome] = []
+    drop_after: Words = []
     changes: list[ChangeTable] = []
     remap: list[Words] = []
     goal: Annotated[Words, Field(min_length=1)] | None = None
@@ -182,8 +219,11 @@ class WorldFile(Content):
     extends: str | None = None
     empty: str | None = None
     select_cost: Cost | None = None
-    reward_mode: Literal["dense", "sparse"] | None = None
-    max_steps: Annotated[int, Field(ge=1, lt=2**31)] | None = None
+    reward_mode: Modes | None = None
+    reward_shares: SharesTable | None = None
+    max_steps: Steps | None = None
+    observation: Literal["board", "dict", "lidar", "local", "raster", "symbolic"] | None = None
+    derange: bool | None = None
 
 
 class Patch(Content):
@@ -217,6 +257,8 @@ class NoveltyRequest(Table):
     """A novelty asked for by a dict."""
 
     name: str
+    text: str | None = None
+    """The file's content, for a novelty that has no file."""
     difficulty: Literal["easy", "medium", "hard"] | None = None
     args: list[str | bool | int | None] | None = None
     remap: dict[str, str] | None = None

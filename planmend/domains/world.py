@@ -5,17 +5,55 @@ from dataclasses import dataclass
 from typing import Literal
 
 from planmend.domains.looks import Look
-from planmend.domains.rules import Condition, ItemSet, Rule
+from planmend.domains.navigation.names import Drawn
+from planmend.domains.payoff import Payoff
+from planmend.domains.rules import NOTHING, Condition, ItemSet, Rule
 
-Scattering = Literal["attach", "sprinkle", "surround", "replace"]
+StepKind = Literal["attach", "sprinkle", "surround", "replace", "shift", "block", "bar"]
+Cell = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class LayoutStep:
-    kind: Scattering
+    kind: StepKind
     item: str
     target: ItemSet
     percent: tuple[int, int]
+    lock: tuple[str, str] | None = None
+    """The door that a bar leaves, and its key."""
+    closed: ItemSet = NOTHING
+    """What routes avoid when this step runs."""
+
+    @property
+    def follows_route(self) -> bool:
+        return self.kind in ("shift", "block", "bar")
+
+
+@dataclass(frozen=True)
+class Generator:
+    name: Literal["maze", "scatter"]
+    item: str
+    count: int
+    is_drawn_once: bool
+    seed: int | None
+    unlike: tuple[bool, ...]
+    """The walls, row after row, of a maze that is never drawn."""
+
+
+@dataclass(frozen=True)
+class Route:
+    """A way from the start to one item, which every drawn layout has."""
+
+    to: str
+    end: Cell | None
+    start_drawn: Drawn
+    end_drawn: Drawn
+    closed_at_first: ItemSet
+    closed: ItemSet
+    """What the way avoids, before the novelties and after them."""
+    longest: int | None
+    budget: int
+    """The most steps that it may take, before the layout's further steps and after them."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +70,28 @@ class Layout:
     blocks: Mapping[str, int]
     steps: tuple[LayoutStep, ...]
     inventory: Mapping[str, int]
+    is_room: bool = False
+    """Whether it was given by a size, and not by rows."""
+    generator: Generator | None = None
+    route: Route | None = None
+    seed: int = 0
+    novelty_seed: int = 0
+    """These fix what the world, and what its novelties, draw once."""
+
+    @property
+    def first_items(self) -> set[str]:
+        """What can lie on the grid before the further steps."""
+        placed = {item for row in set(self.rows) for item in row}
+        placed |= {item for item, count in self.blocks.items() if count}
+        placed |= {self.generator.item} if self.generator else set()
+        return placed | ({self.route.to} if self.route else set())
+
+    @property
+    def items(self) -> set[str]:
+        """What can lie on the grid when an episode starts."""
+        return self.first_items | {
+            i for step in self.steps for i in (step.item, *(step.lock or ()))
+        }
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -65,10 +125,9 @@ class World:
     """From the action issued to the one whose rules run, where they differ."""
     after_rules: tuple[Rule, ...]
     goal: tuple[Condition, ...]
-    step_reward: float
-    goal_reward: float
-    sparse_rewards: bool
-    max_steps: int
+    payoff: Payoff
+    observation: str
+    """The one that it has by default."""
     layout: Layout
     lidar_blind_to: ItemSet
     lidar_uncounted: ItemSet
@@ -76,6 +135,10 @@ class World:
     original_items: int
     original_actions: int
     """How many items and actions there were before any novelty."""
+
+    @property
+    def max_steps(self) -> int:
+        return self.payoff.max_steps
 
     @property
     def items(self) -> tuple[str, ...]:

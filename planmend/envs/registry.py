@@ -15,6 +15,7 @@ from planmend.envs.control.family import FAMILY as CONTROL
 from planmend.envs.family import Family, WorldLike
 from planmend.envs.grid.family import FAMILY as GRID
 from planmend.envs.navigation.family import FAMILY as NAVIGATION
+from planmend.envs.navigation.ids import register_on_demand
 from planmend.envs.pddl.family import FAMILY as PDDL
 from planmend.envs.point.family import FAMILY as POINT
 from planmend.envs.puzzles.family import FAMILY as PUZZLES
@@ -90,13 +91,18 @@ def family_of(world: WorldLike, options: Mapping[str, Any]) -> Family:
 def register_worlds() -> None:
     for family in FAMILIES:
         for name in family.names():
-            if f"planmend/{name}" not in gymnasium.registry:
-                gymnasium.register(
-                    f"planmend/{name}",
-                    family.env,
-                    vector_entry_point=family.vector_env,
-                    kwargs={"world": name},
-                )
+            _register(name, family)
+    register_on_demand(lambda name: _register(name, family_of(name, {})))
+
+
+def _register(name: str, family: Family) -> None:
+    if f"planmend/{name}" not in gymnasium.registry:
+        gymnasium.register(
+            f"planmend/{name}",
+            family.env,
+            vector_entry_point=family.vector_env,
+            kwargs={"world": name},
+        )
 
 
 def _settled(options: dict[str, Any]) -> dict[str, Any]:

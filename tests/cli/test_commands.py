@@ -111,8 +111,8 @@ def test_plan_tells_optimal_unsolvable_and_timeout_apart():
 
 def test_list_names_everything():
     listing = run("list --json")
-    assert [world["name"] for world in listing["worlds"]] == list(WORLDS)
-    assert len(listing["novelties"]) == 13
+    assert [w["name"] for w in listing["worlds"] if w["family"] == "grid"] == list(WORLDS)
+    assert sum(novelty["family"] == "grid" for novelty in listing["novelties"]) == 13
     assert all(entry["classes"] and entry["types"] for entry in listing["novelties"])
     assert all(
         entry["name"] in run("list") for entries in listing.values() for entry in entries[:1]

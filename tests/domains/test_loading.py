@@ -105,7 +105,7 @@ def test_rewards_and_the_unbreakable_set_can_be_overridden():
     overrides = {"rewards": {"goal": 1000}, "groups": {"unbreakable": ["crafting_table"]}}
     env = planmend.make("Bow-v0", observation="lidar", overrides=overrides, novelties=["firewall"])
     assert env.observation_space.shape == (8 * 8 + 6,)
-    assert (env.world.goal_reward, env.world.after_rules[0].reward) == (1000, -500)
+    assert (env.world.payoff.goal, env.world.after_rules[0].reward) == (1000, -500)
 
 
 def test_version_1_files_load():

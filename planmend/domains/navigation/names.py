@@ -59,6 +59,15 @@ class TaskName:
     """The arm's: `reach`, `slide` or `place`."""
 
     @property
+    def about(self) -> str:
+        if self.task:
+            return f"The Fetch arm's {self.task} task"
+        verb = "Walk" if self.motion == "grid" else "Roll"
+        ways = {"holey": "past holes", "maze": "through a maze", "flat": "across an empty room"}
+        fresh = ", on a new layout each episode" * (self.layouts == "reset")
+        return f"{verb} to the target {ways[self.terrain]}{fresh}"
+
+    @property
     def max_steps(self) -> int:
         if self.task:
             return _ARM_STEPS[self.task]

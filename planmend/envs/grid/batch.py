@@ -5,7 +5,9 @@ from numpy.typing import NDArray
 
 from planmend.domains.world import World
 from planmend.envs.grid import kernel as k
+from planmend.envs.grid.nearness import Nearness
 from planmend.envs.grid.placement import draw_layouts, placement_arguments
+from planmend.envs.grid.routes.drawer import RouteDrawer
 from planmend.envs.grid.tables import RuleTables
 from planmend.errors import InputError
 
@@ -17,7 +19,10 @@ class Batch:
         self.world = world
         tables = RuleTables(world, max_steps, action_slots)
         self.messages = tables.messages
-        self._placement = placement_arguments(world)
+        route = world.layout.route
+        self.routes = RouteDrawer(world, route) if route else None
+        self.nearness = Nearness(world, route, count) if route else None
+        self._placement = () if route else placement_arguments(world)
         held = [world.layout.inventory.get(item, 0) for item in world.items]
         self._fresh = np.array([0] * k.COUNTERS + [*held, *world.variables.values()], np.int32)
         self._fresh[[k.SELECTED, k.ACTION, k.SUCCEEDED]] = k.NOTHING, k.SKIP, True
@@ -31,6 +36,8 @@ class Batch:
     def step(self, actions: NDArray[np.int64]) -> None:
         """`actions[world, agent]` must be in range, or `kernel.SKIP`."""
         k.step(actions, *self._step_arguments)  # type: ignore[call-arg]
+        if self.nearness:
+            self.nearness.measure(self.grids, self.agents, self.scores)
 
     def clear(self, chosen: k.Flags | int) -> None:
         """Give the chosen worlds' agents their starting inventory, and no history."""
@@ -39,6 +46,9 @@ class Batch:
 
     def reset(self, chosen: k.Flags) -> None:
         self.clear(chosen)
+        if self.routes:
+            self.routes.draw(chosen, self.grids, self.agents, self.streams)
+            return
         poses = self.agents[:, :, k.ROW : k.FACING + 1]
         if not draw_layouts(chosen, self.grids, poses, self.streams, *self._placement):  # type: ignore[arg-type]
             raise InputError(

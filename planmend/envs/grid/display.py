@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from planmend.domains.cells import FACINGS
 from planmend.envs.grid import kernel as k
 from planmend.envs.grid.batch import Batch
@@ -10,12 +13,24 @@ from planmend.envs.grid.scene import Scene
 from planmend.percept import Ending
 
 FRAMES_PER_SECOND = 6
+_REASONS = np.array([[None, "TIME"], ["GOAL", "GOAL"], ["FAIL", "FAIL"]], object)
+"""By the kernel's ending, and by whether the time is up."""
 
 
 def ending_of(batch: Batch, index: int) -> Ending | None:
     agent = batch.agents[index, 0]
     endings: dict[int, Ending] = {k.GOAL: "goal", k.DEATH: "death"}
     return endings.get(agent[k.ENDING], "time" if agent[k.TRUNCATED] else None)
+
+
+def reasons_of(batch: Batch) -> NDArray[np.object_]:
+    """Return hyphi-gym's word for how each world's last step ended it, or None."""
+    agents = batch.agents[:, 0]
+    endings = agents[:, k.ENDING]
+    if batch.world.payoff.explore:
+        # Here the agent can stay on the target, and only entering it counts.
+        endings = endings * agents[:, k.SUCCEEDED]
+    return _REASONS[endings, agents[:, k.TRUNCATED]]
 
 
 def scene_of(batch: Batch, index: int, action_names: Sequence[str]) -> Scene:

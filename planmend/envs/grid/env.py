@@ -3,20 +3,25 @@
 from dataclasses import replace
 from operator import index as as_index
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
+from planmend.domains.graphs import cell_graph
 from planmend.domains.loading import as_list
+from planmend.domains.navigation.names import SLACK
 from planmend.domains.novelty_files import NoveltyLike
+from planmend.domains.reachability import can_die
 from planmend.domains.source import Source
 from planmend.domains.world import World
 from planmend.envs.grid import kernel as k
 from planmend.envs.grid.batch import Batch
 from planmend.envs.grid.chance import start_of_stream
-from planmend.envs.grid.display import FRAMES_PER_SECOND, Display, ending_of, scene_of
+from planmend.envs.grid.display import FRAMES_PER_SECOND, Display, ending_of, reasons_of, scene_of
+from planmend.envs.grid.nearness import DISTANCE
+from planmend.envs.grid.routes.drawer import Drawing
 from planmend.envs.grid.scene import Scene
 from planmend.envs.grid.sensors import Symbolic
 from planmend.envs.grid.settings import RENDER_MODES, Settings, check_options
@@ -24,6 +29,9 @@ from planmend.envs.grid.snapshots import restore_snapshot, take_snapshot
 from planmend.errors import InputError, whole_number
 from planmend.percept import Ending
 from planmend.planning.state import State
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 _THE_ONE = np.ones(1, np.bool_)
 
@@ -59,6 +67,10 @@ class GridEnv(gymnasium.Env[Any, Any]):
         self._batch, self._sensor, self.action_names = batch, sensor, action_names
         self._settings = settings.anchored()
         self._symbolic: Symbolic | None = None
+        self._can_end = not world.payoff.explore
+        self._opening = batch.routes.sample if batch.routes else None
+        if self._is_reset:
+            self._keep_opening()
         self.observation_space = self._sensor.space
         self.action_space = gymnasium.spaces.Discrete(len(self.action_names))
 
@@ -91,7 +103,13 @@ class GridEnv(gymnasium.Env[Any, Any]):
         else:
             self._batch.reset(_THE_ONE)
         self._is_reset = True
+        self._keep_opening()
         return self._observe(), {}
+
+    def _keep_opening(self) -> None:
+        if self._opening:
+            row, col = self._batch.agents[0, 0, k.ROW : k.COL + 1].tolist()
+            self._opening = Drawing(self._batch.grids[0].copy(), (row, col))
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         try:
@@ -110,7 +128,11 @@ class GridEnv(gymnasium.Env[Any, Any]):
         succeeded, ending, truncated, message = batch.agents[0, 0, : k.MESSAGE + 1].tolist()
         reward, cost, _ = batch.scores[0, 0].tolist()
         info = {"result": succeeded == 1, "step_cost": cost, "message": batch.messages[message]}
-        return self._observe(), reward, ending != k.ONGOING, truncated == 1, info
+        if batch.nearness:
+            info["distance"] = batch.nearness.gauges.item(DISTANCE)
+            if (ending or truncated) and (reason := reasons_of(batch)[0]):
+                info["termination_reason"] = reason
+        return self._observe(), reward, ending != k.ONGOING and self._can_end, truncated == 1, info
 
     def _observe(self) -> Any:
         if self.render_mode == "human":
@@ -140,6 +162,37 @@ class GridEnv(gymnasium.Env[Any, Any]):
     def ending(self) -> Ending | None:
         """How the episode ended: `goal`, `death` or `time`; None until then."""
         return ending_of(self._batch, 0)
+
+    @property
+    def reward_range(self) -> tuple[float, float]:
+        """Bounds on an episode's return, in a world with a route."""
+        self._route_length()
+        return self.world.payoff.reward_range(can_die(self.world))
+
+    @property
+    def reward_threshold(self) -> float | None:
+        """The return of a path a fifth longer than the shortest of this episode's layout."""
+        length = self._route_length()
+        return None if length is None else self.world.payoff.threshold(SLACK * length)
+
+    @property
+    def shortest_path_length(self) -> int | None:
+        """From where this episode started; None if its snapshot has no path."""
+        return self._route_length()
+
+    def _route_length(self) -> int | None:
+        if self._batch.routes is None or self._opening is None:
+            raise AttributeError(f"{self.world.name} has no route, so it has no such figure")
+        return self._batch.routes.length(self._opening)
+
+    def graph(self) -> "nx.Graph[tuple[int, int]]":
+        """Return the cells that a route may cross, as `(row, column)` nodes with their `item`."""
+        self._require_reset()
+        route, items, grid = self.world.layout.route, self.world.items, self._batch.grids[0]
+        is_open = [item not in route.closed if route else item == items[0] for item in items]
+        graph = cell_graph(np.array(is_open)[grid])
+        graph.add_nodes_from((cell, {"item": items[grid[cell]]}) for cell in list(graph))
+        return graph
 
     def scene(self) -> Scene:
         self._require_reset()

@@ -11,11 +11,13 @@ def _worlds() -> Listing:
     return [{"name": world.name, "about": world.about} for world in worlds]
 
 
-def _novelties() -> Listing:
+def list_novelties(*families: str) -> Listing:
     from planmend.domains.novelty_files import read_novelty_file
     from planmend.domains.schema import DIFFICULTIES
 
-    paths = (catalogue.locate("novelty", name) for name in catalogue.built_in_names("novelty"))
+    paths = (
+        catalogue.locate("novelty", name) for name in catalogue.built_in_names("novelty", *families)
+    )
     return [
         {
             "name": file.name,
@@ -36,5 +38,5 @@ FAMILY = Family(
     vector_env="planmend.envs.grid.vector:GridVectorEnv",
     names=lambda: catalogue.built_in_names("world"),
     worlds=_worlds,
-    novelties=_novelties,
+    novelties=list_novelties,
 )

@@ -219,6 +219,14 @@ def _is_drawn(numbers: Floats, rule: int, streams: Streams, w: int) -> bool:
     return bool(chance == 1 or uniform(streams, w) < chance)
 
 
+@inlined
+def withhold(agent: Ints, score: Floats) -> None:
+    """Keep a step's reward back, and pay all that is owed when the episode ends."""
+    owed = score[UNPAID] + score[REWARD]
+    score[REWARD] = owed if agent[TRUNCATED] or agent[ENDING] != ONGOING else 0.0
+    score[UNPAID] = owed - score[REWARD]
+
+
 @compiled
 def step(
     actions: NDArray[np.int64], grids: Grids, agents: Ints, scores: Floats, streams: Streams,
@@ -286,9 +294,7 @@ def step(
             agent[STEPS] += 1
             agent[TRUNCATED] = agent[STEPS] >= header[MAX_STEPS]
             if header[IS_SPARSE]:
-                owed = score[UNPAID] + score[REWARD]
-                score[REWARD] = owed if agent[TRUNCATED] or agent[ENDING] != ONGOING else 0.0
-                score[UNPAID] = owed - score[REWARD]
+                withhold(agent, score)
 
 
 @compiled

@@ -1,11 +1,13 @@
 """Draws fresh layouts, in compiled code, so that resets keep up with steps."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from planmend.domains.cells import FACINGS
-from planmend.domains.world import World
+from planmend.domains.world import LayoutStep, World
 from planmend.envs.grid.chance import Streams, below
-from planmend.envs.grid.kernel import EMPTY, Flags, Grids, Ints
+from planmend.envs.grid.kernel import EMPTY, ROW, Flags, Grids, Ints
 from planmend.envs.grid.tables import membership
 from planmend.jit import compiled, inlined
 
@@ -26,7 +28,7 @@ def placement_arguments(world: World) -> tuple[object, ...]:
     inside = np.zeros(template.shape, np.bool_)
     margin = layout.margin
     inside[margin : max(height - margin, 0), margin : max(width - margin, 0)] = True
-    steps = [(_KINDS.index(step.kind), ids[step.item], *step.percent) for step in layout.steps]
+    steps = [step_row(step, ids) for step in layout.steps]
     return (
         template,
         np.flatnonzero(inside & (template == EMPTY)).astype(np.int32),
@@ -38,6 +40,10 @@ def placement_arguments(world: World) -> tuple[object, ...]:
         FACINGS.index(layout.facing) if layout.facing else _DRAWN,
         layout.spaced,
     )
+
+
+def step_row(step: LayoutStep, ids: Mapping[str, int]) -> tuple[int, ...]:
+    return _KINDS.index(step.kind), ids[step.item], *step.percent
 
 
 @inlined
@@ -131,6 +137,17 @@ def _run_step(
                 if _is_free(grid, poses, r * width + c):
                     grid[r, c] = item
     return True
+
+
+@compiled
+def run_step_where(
+    sound: Flags, grids: Grids, agents: Ints, streams: Streams,
+    step: Ints, targets: Flags, cells: Ints,
+) -> None:  # fmt: skip
+    """Run one step in the marked worlds, and clear the mark where it finds no place."""
+    for w in range(grids.shape[0]):
+        poses = agents[w, :, ROW:]
+        sound[w] = sound[w] and _run_step(grids[w], poses, streams, w, step, targets, cells)
 
 
 @compiled

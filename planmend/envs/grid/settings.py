@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from planmend.domains import catalogue
 from planmend.domains.loading import as_list, load_world
+from planmend.domains.navigation.drawings import Drawing
 from planmend.domains.novelty_files import NoveltyLike, anchored
 from planmend.domains.world import World
 from planmend.envs.grid.batch import Batch
-from planmend.envs.grid.kernel import LARGEST_COUNT
 from planmend.envs.grid.sensors import Sensor, make_sensor
 from planmend.envs.grid.slots import Slots
 from planmend.errors import InputError, unknown, whole_number
@@ -25,7 +26,7 @@ class Settings:
     world: str | PathLike[str]
     novelties: NoveltyLike | Iterable[NoveltyLike] | None = ()
     novelty_seed: int = 0
-    observation: str = "dict"
+    observation: str | None = None
     size: int | Sequence[int] | None = None
     max_steps: int | None = None
     beams: int = 8
@@ -33,6 +34,9 @@ class Settings:
     spare_actions: int = 0
     overrides: Mapping[str, Any] | None = None
     render_mode: str | None = None
+    seed: int | None = None
+    layout: Drawing | None = None
+    reward_shares: Mapping[str, float] | None = None
 
     @classmethod
     def of(cls, world: str | PathLike[str], options: Mapping[str, Any]) -> "Settings":
@@ -50,6 +54,9 @@ class Settings:
             self,
             world=catalogue.anchored("world", self.world),
             novelties=[anchored(novelty) for novelty in as_list(self.novelties)],
+            layout=Path(self.layout).absolute()
+            if isinstance(self.layout, PathLike)
+            else self.layout,
         )
 
     def load(self, inherited: World | None = None) -> World:
@@ -60,20 +67,25 @@ class Settings:
             size=self.size,
             overrides=self.overrides,
             inherited=inherited,
+            layout=self.layout,
+            layout_seed=self.seed,
+            max_steps=self.max_steps,
+            reward_shares=self.reward_shares,
         )
 
-    def build(self, world: World, count: int) -> tuple[Batch, Sensor, list[str]]:
+    def build(
+        self, world: World, count: int, is_batched: bool = False
+    ) -> tuple[Batch, Sensor, list[str]]:
         """Return a batch of the world, its sensor, and the actions' names."""
         slots = Slots(
             world,
             bounded("spare_items", self.spare_items, 0),
             bounded("spare_actions", self.spare_actions, 0),
         )
-        max_steps = world.max_steps if self.max_steps is None else self.max_steps
-        max_steps = min(whole_number("max_steps", max_steps, 1), LARGEST_COUNT)
-        sensor = make_sensor(self.observation, slots, bounded("beams", self.beams, 1))
+        observation = world.observation if self.observation is None else self.observation
+        sensor = make_sensor(observation, slots, bounded("beams", self.beams, 1), is_batched)
         names = slots.action_names
-        return Batch(world, count, max_steps, len(names)), sensor, names
+        return Batch(world, count, world.max_steps, len(names)), sensor, names
 
 
 def bounded(name: str, value: object, least: int) -> int:

@@ -31,13 +31,22 @@ class RuleTables:
         self._sets: dict[r.ItemSet, int] = {}
         self.messages = [""]
 
-        self._add_rule(r.Rule(world.goal, reward=world.goal_reward))
+        payoff = world.payoff
+        # In the other modes the rules pay nothing, and `nearness` pays what is due.
+        self._pays = not (payoff.explore or payoff.detailed)
+        self._add_rule(r.Rule(world.goal, reward=payoff.goal))
         starts = {name: self._add_action(rules) for name, rules in world.actions.items()}
         first_rules = [starts[world.remap.get(name, name)] for name in world.actions]
         unused = self._add_action([r.Rule(succeeds=False, message=r.Message("Unused action"))])
         first_rules += [unused] * (action_slots - len(first_rules))
         after_start = self._add_action(world.after_rules)
-        header = [after_start, len(self._rules), max_steps, world.sparse_rewards, *first_rules]
+        header = [
+            after_start,
+            len(self._rules),
+            max_steps,
+            payoff.sparse and self._pays,
+            *first_rules,
+        ]
         self.arguments = (
             np.array(header, np.int32),
             np.array(self._rules, np.int32),
@@ -46,7 +55,7 @@ class RuleTables:
             np.array(self._offsets, np.int32).reshape(len(FACINGS), -1, 4),
             membership(list(self._sets), world.items),
             np.zeros(len(self._clauses), np.int32),
-            float(world.step_reward),
+            float(payoff.step) if self._pays else 0.0,
         )
         """What `kernel.step` takes after the state."""
 
@@ -72,7 +81,7 @@ class RuleTables:
             bounds.append(len(self._clauses))
         flags = [rule.succeeds, rule.fatal, rule.reward is not None]
         self._rules.append([*bounds, *flags, *self._add_message(rule.message, needs), recipe])
-        self._numbers.append((rule.reward or 0.0, rule.cost, rule.chance))
+        self._numbers.append(((self._pays and rule.reward) or 0.0, rule.cost, rule.chance))
         return len(self._rules) - 1
 
     def _add_message(self, message: r.Message, needs: Sequence[r.AtLeast]) -> tuple[int, int]:

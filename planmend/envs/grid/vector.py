@@ -15,7 +15,8 @@ from planmend.domains.source import Source
 from planmend.envs.autoreset import autoreset_mode_of
 from planmend.envs.grid import kernel as k
 from planmend.envs.grid.chance import start_of_stream
-from planmend.envs.grid.display import FRAMES_PER_SECOND, Display, scene_of
+from planmend.envs.grid.display import FRAMES_PER_SECOND, Display, reasons_of, scene_of
+from planmend.envs.grid.nearness import DISTANCE
 from planmend.envs.grid.sensors import Symbolic
 from planmend.envs.grid.settings import RENDER_MODES, Settings, bounded, check_options
 from planmend.envs.grid.snapshots import restore_each, restore_snapshot, take_snapshot
@@ -43,7 +44,9 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         }
         self.render_mode = settings.render_mode
         self._display = Display(self.render_mode)
-        self._batch, self._sensor, self.action_names = settings.build(settings.load(), num_envs)
+        self._batch, self._sensor, self.action_names = settings.build(
+            settings.load(), num_envs, is_batched=True
+        )
         self._messages = np.array(self._batch.messages, object)
         self._message_numbers = np.zeros(num_envs, np.intp)
         self._batch.streams[:] = np.random.default_rng().integers(2**63, size=num_envs)
@@ -144,6 +147,14 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
             "message": self._messages.take(self._message_numbers),
             "_message": stepped.copy(),
         }
+        if nearness := self._batch.nearness:
+            infos["distance"] = nearness.gauges[:, DISTANCE] * stepped
+            infos["_distance"] = stepped.copy()
+            if np.count_nonzero(flags[k.ENDING : k.TRUNCATED + 1]):
+                reasons = infos["termination_reason"] = reasons_of(self._batch)
+                infos["_termination_reason"] = reasons.astype(np.bool_)
+        if self._batch.world.payoff.explore:
+            flags[k.ENDING] = False
         return figures[k.REWARD], flags[k.ENDING], flags[k.TRUNCATED], infos
 
     def _final_infos(self, ended: k.Flags, infos: dict[str, Any]) -> dict[str, Any]:

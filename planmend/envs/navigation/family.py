@@ -1,5 +1,16 @@
-"""How the registry finds this family."""
+"""The navigation grids. They are grid worlds whose names follow a grammar."""
 
-from planmend.envs.family import Family
+from dataclasses import replace
 
-FAMILY = Family("navigation", claims=lambda world, options: False, env="")
+from planmend.domains.navigation.names import motion_of, parse_name, usual_names
+from planmend.envs.grid.family import FAMILY as GRID
+from planmend.envs.grid.family import list_novelties
+
+FAMILY = replace(
+    GRID,
+    name="navigation",
+    claims=lambda world, options: motion_of(world) == "grid",
+    names=lambda: usual_names("grid"),
+    worlds=lambda: [{"name": n, "about": parse_name(n).about} for n in usual_names("grid")],
+    novelties=lambda: list_novelties("navigation"),
+)

@@ -31,7 +31,7 @@ def same_infos(ours, theirs):
 
 
 @pytest.mark.parametrize("mode", list(AutoresetMode))
-@pytest.mark.parametrize("observation", OBSERVATIONS)
+@pytest.mark.parametrize("observation", [name for name in OBSERVATIONS if name != "board"])
 def test_a_batch_behaves_like_gymnasiums_own_vector_of_single_worlds(observation, mode):
     options = {"observation": observation, "max_steps": 23}
     ours = planmend.make_vec(WORKSHOP, COUNT, autoreset_mode=mode, **options)

@@ -1,6 +1,7 @@
 """The observations of grid worlds. Each sensor reads a whole batch at once."""
 
 from planmend.envs.grid.sensors.base import Sensor
+from planmend.envs.grid.sensors.board import Board
 from planmend.envs.grid.sensors.lidar import Lidar
 from planmend.envs.grid.sensors.maps import FullMap, LocalMap
 from planmend.envs.grid.sensors.raster import Raster
@@ -10,11 +11,13 @@ from planmend.errors import InputError, unknown
 
 __all__ = ["OBSERVATIONS", "Sensor", "Symbolic", "make_sensor"]
 
-OBSERVATIONS = ("dict", "lidar", "local", "raster", "symbolic")
+OBSERVATIONS = ("board", "dict", "lidar", "local", "raster", "symbolic")
 
 
-def make_sensor(observation: str, slots: Slots, beams: int) -> Sensor:
+def make_sensor(observation: str, slots: Slots, beams: int, is_batched: bool = False) -> Sensor:
     match observation:
+        case "board":
+            return Board(slots, is_batched)
         case "dict":
             return FullMap(slots)
         case "lidar":
