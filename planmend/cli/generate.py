@@ -14,8 +14,8 @@ from planmend.files import check_folder, write_files
 if TYPE_CHECKING:
     from planmend.evaluation.generation.generator import Generated, Generator
 
-_MOST_REPEATS = 30
-"""After so many seeds in a row that give nothing new, a world is taken to have no more."""
+# After so many seeds in a row that give nothing new, or nothing, a world is taken to have no more.
+_MOST_REPEATS, _MOST_MISSES = 20, 3
 
 
 def generate(
@@ -61,11 +61,20 @@ def generate(
 
 
 def _different(generator: "Generator", head: str, seed: int, words: str) -> Iterator["Generated"]:
+    from planmend.evaluation.generation.drawing import NothingFound
+
     seen: set[str] = set()
-    repeats = 0
-    while repeats < _MOST_REPEATS:
-        novelty = generator.generate(f"{head}:{seed}{words}")
-        seed, repeats = seed + 1, repeats + 1
+    repeats = misses = 0
+    while repeats < _MOST_REPEATS and misses < _MOST_MISSES:
+        spec, seed = f"{head}:{seed}{words}", seed + 1
+        try:
+            novelty = generator.generate(spec)
+        except NothingFound:
+            misses += 1
+            if misses == _MOST_MISSES and not seen:
+                raise
+            continue
+        repeats, misses = repeats + 1, 0
         if novelty.about not in seen:
             seen.add(novelty.about)
             repeats = 0

@@ -4,13 +4,25 @@ from planmend.domains.cells import Place
 from planmend.domains.mutation.draft import Draft, Kind, scaled, turned
 from planmend.domains.mutation.survey import Use
 from planmend.domains.mutation.wording import phrase, word
-from planmend.domains.rules import ANYTHING, AtLeast, CellIs, Gain, Move, Turn
+from planmend.domains.rules import (
+    ANYTHING,
+    AtLeast,
+    CellIs,
+    Condition,
+    Effect,
+    Gain,
+    Move,
+    Turn,
+    Variable,
+)
 
 
 def changed_yield(draft: Draft) -> str:
     use = draft.one_use(use for use in draft.survey.works if use.yields)
     gain = draft.dice.pick(use.yields)
     amount = _another(draft, gain.amount)
+    if 1000 * amount % gain.amount:
+        amount = 2 * gain.amount  # The factor is written in the file, so it is kept short.
     draft.change(use.action, scale={word(gain.counter): amount / gain.amount})
     return f"With {use.action} you gain {amount} {word(gain.counter)}, not {gain.amount}"
 
@@ -20,6 +32,16 @@ def changed_amount(draft: Draft) -> str:
     new = f"lose {_another(draft, -loss.amount)} {word(loss.counter)}"
     draft.change(use.action, **_where(draft, use), drop=phrase(loss), do=new)
     return f"With {use.action} you {new}, not {-loss.amount}"
+
+
+def substitution(draft: Draft) -> str:
+    use, loss = _loss(draft)
+    known = (*draft.survey.goods, *(item for other in draft.survey.uses for item in other.gained))
+    other = draft.dice.pick(item for item in known if item not in (*use.spent, *use.gained))
+    draft.change(
+        use.action, **_where(draft, use), drop=phrase(loss), do=f"lose {-loss.amount} {other}"
+    )
+    return f"{use.action} uses up {other} in place of {word(loss.counter)}"
 
 
 def threshold(draft: Draft) -> str:
@@ -69,7 +91,8 @@ def dropped_precondition(draft: Draft) -> str:
         dice.pick(
             test
             for test in use.rule.conditions
-            if not (isinstance(test, AtLeast) and test.counter in spent)
+            if _is_visible(test)
+            and not (isinstance(test, AtLeast) and test.counter in spent)
             and not (isinstance(test, CellIs) and test.items == ANYTHING)
         )
     )
@@ -79,7 +102,7 @@ def dropped_precondition(draft: Draft) -> str:
 
 def dropped_effect(draft: Draft) -> str:
     use = draft.one_use(use for use in draft.survey.works if len(use.rule.effects) > 1)
-    dropped = phrase(draft.dice.pick(use.rule.effects))
+    dropped = phrase(draft.dice.pick(filter(_is_visible, use.rule.effects)))
     draft.change(use.action, drop=dropped)
     return f"{use.action} no longer does: {dropped}"
 
@@ -111,6 +134,19 @@ def failure_rate(draft: Draft) -> str:
     when = {"when": draft.circumstance(use)[0]} if draft.dice.chance(0.3) else {}
     draft.change(use.action, **when, chance=rate, fails=True)
     return f"{use.action} fails {rate:.0%} of the time" + f" if: {when.get('when')}" * len(when)
+
+
+def chance_outcome(draft: Draft) -> str:
+    use, dice = draft.any_step(), draft.dice
+    rate = dice.pick((0.2, 0.3))
+    if use in draft.survey.moves:
+        side, cell = draft.side(use), draft.survey.walks[use.action]
+        slip = {"drop": f"move {cell}", "do": f"move {side}"}
+        draft.change(use.action, when=f"{side} is {draft.world.empty}", chance=rate, **slip)
+        return f"{rate:.0%} of the time, {use.action} moves {side} instead, if that cell is free"
+    effect = f"gain {dice.between(1, 3)} {dice.pick(draft.survey.goods)}"
+    draft.change(use.action, chance=rate, do=effect)
+    return f"{rate:.0%} of the time, {use.action} also does: {effect}"
 
 
 def split_outcome(draft: Draft) -> str:
@@ -181,6 +217,11 @@ def _where(draft: Draft, use: Use) -> dict[str, list[str]]:
     return {"when": [phrase(test) for test in use.rule.conditions if isinstance(test, CellIs)]}
 
 
+def _is_visible(part: Condition | Effect) -> bool:
+    """No state shows a variable, so a change to one could not be told from the state."""
+    return not any(isinstance(value, Variable) for value in vars(part).values())
+
+
 def _is_positive(condition: str) -> bool:
     return {"no", "not", "lacks"}.isdisjoint(condition.split())
 
@@ -200,6 +241,7 @@ def _side_effect(draft: Draft, use: Use) -> str:
 KINDS: dict[str, Kind] = {
     "yield": changed_yield,
     "amount": changed_amount,
+    "substitution": substitution,
     "threshold": threshold,
     "cost": changed_cost,
     "precondition": precondition,
@@ -209,6 +251,7 @@ KINDS: dict[str, Kind] = {
     "side-effect": side_effect,
     "offset-effect": offset_effect,
     "failure-rate": failure_rate,
+    "chance-outcome": chance_outcome,
     "split-outcome": split_outcome,
     "deadly-condition": deadly_condition,
     "after-step": after_step,

@@ -21,10 +21,8 @@ class Draft:
         found: Table = self.tables.setdefault(key, {})
         return found
 
-    def change(self, action: str | Sequence[str], **keys: Any) -> None:
-        actions = [action] if isinstance(action, str) else list(action)
-        named = actions[0] if len(actions) == 1 else actions
-        self.tables.setdefault("changes", []).append({"action": named, **keys})
+    def change(self, action: str, **keys: Any) -> None:
+        self.tables.setdefault("changes", []).append({"action": action, **keys})
 
     def after(self, **keys: Any) -> None:
         self.tables.setdefault("after", []).append(keys)
@@ -101,7 +99,7 @@ class Draft:
         """Give the agent a way to hold `count` of a new item, and say which."""
         ways = ["held", "picked up"] + ["gathered"] * bool(self.survey.gatherers(UNKNOWN))
         way = self.dice.pick(ways + ["crafted"] * bool(self.survey.goods))
-        if way == "held" or count > 4:
+        if way == "held" or (count > 4 and way != "crafted"):
             self.table("layout").setdefault("inventory", {})[item] = count
             return "held from the start"
         if way == "crafted":

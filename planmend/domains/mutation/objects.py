@@ -1,8 +1,8 @@
 """Object novelties: a new item, and what it does."""
 
 from planmend.domains.mutation.draft import Draft, Kind, scaled, tests_of
-from planmend.domains.mutation.survey import UNKNOWN
-from planmend.domains.mutation.wording import action_table, phrase, rule_table
+from planmend.domains.mutation.survey import UNKNOWN, Use
+from planmend.domains.mutation.wording import Table, action_table, phrase, rule_table
 from planmend.domains.rules import Gain
 
 
@@ -64,7 +64,7 @@ def ingredient(draft: Draft) -> str:
     use, item = draft.deed(), draft.new_item()
     amount = draft.dice.between(1, 2)
     draft.change(use.action, do=f"lose {amount} {item}")
-    way = draft.provide(item, amount * draft.survey.most_uses(use.action))
+    way = draft.provide(item, amount * (draft.survey.most_uses(use.action) + 1))
     return f"{use.action} also uses up {amount} {item}, which is {way}"
 
 
@@ -92,13 +92,22 @@ def stand_in(draft: Draft) -> str:
         yields = {"drop": [phrase(e) for e in use.yields], "do": f"gain 1 {use.target}"}
         draft.change(use.action, when=f"{use.cell} is {item}", **yields)
     else:
-        # A change would touch the action's other rules too, so the one rule is written again.
-        table = action_table(draft.world.actions[use.action])
-        twin = rule_table(use.rule, table["cost"])
-        others = [c for c in twin["when"] if c not in tests_of(use.cell, [use.rule])]
-        table["rules"].insert(0, twin | {"name": item, "when": [f"{use.cell} is {item}", *others]})
-        draft.table("actions")[use.action] = table
+        twin = rule_table(use.rule, draft.world.actions[use.action][-1].cost)
+        others = [test for test in twin["when"] if test not in tests_of(use.cell, [use.rule])]
+        _put_first(draft, use, twin | {"name": item, "when": [f"{use.cell} is {item}", *others]})
     return f"{item} stands in for {use.target} in {use.action}"
+
+
+def shell(draft: Draft) -> str:
+    """An action must be repeated, and the cell shows how far it has come."""
+    use = draft.one_use(use for use in draft.survey.works if use.target in draft.survey.placed)
+    assert use.target
+    item = draft.new_item()
+    draft.place("replace", item, use.target, draft.dice.pick((100, 100, [50, 80])))
+    if draft.survey.is_solid(use.target):
+        draft.make_solid(item)
+    _put_first(draft, use, {"when": f"{use.cell} is {item}", "do": f"set {use.cell} {use.target}"})
+    return f"{item} covers {use.target}, until {use.action} is used on it once"
 
 
 def cache(draft: Draft) -> str:
@@ -195,6 +204,12 @@ def thief(draft: Draft) -> str:
     return f"Each step that ends with {item} {area} takes 1 {good}"
 
 
+def _put_first(draft: Draft, use: Use, rule: Table) -> None:
+    """Give an action one more rule. A change would touch each of those that it has."""
+    table = action_table(draft.world.actions[use.action])
+    draft.table("actions")[use.action] = table | {"rules": [rule, *table["rules"]]}
+
+
 KINDS: dict[str, Kind] = {
     "obstacle": obstacle,
     "hazard": hazard,
@@ -203,6 +218,7 @@ KINDS: dict[str, Kind] = {
     "tool": tool,
     "ingredient": ingredient,
     "stand-in": stand_in,
+    "shell": shell,
     "cache": cache,
     "booster": booster,
     "terrain": terrain,

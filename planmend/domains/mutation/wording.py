@@ -123,6 +123,8 @@ def _inline(value: object) -> str:
     if isinstance(value, Mapping):
         pairs = ", ".join(f"{_key(key)} = {_inline(member)}" for key, member in value.items())
         return f"{{ {pairs} }}" if pairs else "{}"
+    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
+        return _inline(value[0])  # Wherever a list of words is expected, one word will do.
     if isinstance(value, list):
         return f"[{', '.join(map(_inline, value))}]"
     if isinstance(value, float) and value.is_integer():

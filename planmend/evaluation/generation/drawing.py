@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import cycle, islice
 from typing import Generic, TypeVar
 
 from planmend.errors import InputError
@@ -11,10 +12,14 @@ from planmend.planning.mutation.dice import Dice, Inapplicable
 
 VariantT = TypeVar("VariantT", bound=Variant)
 
-_TRIES_A_KIND = 6
+_TRIES_A_TURN = 6
 """A kind keeps its turn for so many draws, so that one which seldom bites is not crowded out."""
-_MOST_TRIES = 240
-_MOST_FIRST_HALVES = 12
+_LEAST_TURNS = 8
+_MOST_HALVES = 5
+
+
+class NothingFound(InputError):
+    """This seed gives no novelty of the sort that was asked for."""
 
 
 @dataclass(frozen=True)
@@ -30,25 +35,25 @@ def draw(original: VariantT, spec: Spec, name: str) -> tuple[list[Draw[VariantT]
     """Return one novelty, or two of which the second is drawn on the first, and the verdict."""
     dice = Dice(str(spec))
     first_sort, second_sort = (*spec.sorts, None, None)[:2]
-    firsts = _biting(original, first_sort, dice, _MOST_TRIES)
+    firsts = _biting(original, first_sort, dice)
     if not spec.is_pair:
         for only in firsts:
             if spec.label in (None, only.verdict.label):
                 return [only], only.verdict
-    for _, first in zip(range(_MOST_FIRST_HALVES), firsts, strict=False):
+    for first in islice(firsts, _MOST_HALVES):
         other_than = None if second_sort == first.kind else first.kind
-        for second in _biting(first.variant, second_sort, dice, _MOST_TRIES // 6, other_than):
+        for second in islice(_biting(first.variant, second_sort, dice, other_than), _MOST_HALVES):
             together = judge(original, second.variant)
             if together and spec.label in (None, together.label):
                 return [first, second], together
-    raise InputError(
+    raise NothingFound(
         f"novelty {spec}: found no such novelty that bites in {name} and leaves it solvable; "
         "ask for another class, kind or label"
     )
 
 
 def _biting(
-    old: VariantT, sort: str | None, dice: Dice, most: int, other_than: str | None = None
+    old: VariantT, sort: str | None, dice: Dice, other_than: str | None = None
 ) -> Iterator[Draw[VariantT]]:
     kinds = {
         novelty_class: names
@@ -63,11 +68,12 @@ def _biting(
     }
     # The class is kept while its kinds last, so that the classes come up equally often.
     turns = [(c, kind) for c in dice.shuffled(kinds) for kind in dice.shuffled(kinds[c])]
-    for attempt in range(most if turns else 0):
-        novelty_class, kind = turns[attempt // _TRIES_A_KIND % len(turns)]
-        try:
-            new = old.mutated(novelty_class, kind, dice)
-        except Inapplicable:
-            continue
-        if new and (verdict := judge(old, new)):
-            yield Draw(novelty_class, kind, new, verdict)
+    for novelty_class, kind in islice(cycle(turns), max(_LEAST_TURNS, 2 * len(turns))):
+        for _ in range(_TRIES_A_TURN):
+            try:
+                new = old.mutated(novelty_class, kind, dice)
+            except Inapplicable:
+                continue
+            if new and (verdict := judge(old, new)):
+                yield Draw(novelty_class, kind, new, verdict)
+                break

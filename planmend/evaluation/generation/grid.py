@@ -4,7 +4,7 @@ import atexit
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self, cast
@@ -19,7 +19,7 @@ from planmend.envs.family import WorldLike
 from planmend.envs.grid.env import GridEnv
 from planmend.envs.registry import make
 from planmend.errors import InputError
-from planmend.evaluation.generation.variant import Run, Variant
+from planmend.evaluation.generation.variant import Variant
 from planmend.files import write_files
 from planmend.planning.export import Export
 from planmend.planning.matching import holds
@@ -46,9 +46,8 @@ class GridVariant(Variant):
         self.world = self._env.world
         self._model, self._goal = lift(self.world), lift_goal(self.world)
         self._export = Export(self._model, takes_risks=False)
-        self._seeds: list[int] = []
-        self._starts: list[State] = []
-        self.runs: list[Run] = []
+        self._starts: dict[int, State] = {}
+        self.runs = {}
 
     @classmethod
     def original(cls, world: WorldLike, options: Mapping[str, Any]) -> Self:
@@ -68,32 +67,24 @@ class GridVariant(Variant):
         about = KINDS[novelty_class][kind](draft)
         try:
             new = type(self)(self._source, self._options, [*self.patches, draft.tables])
-            is_solvable = all(map(new._solve, self._seeds))
+            is_solvable = all(map(new._solve, self.runs))
         except InputError:
             # The draw clashes with the world's own rules, or finds no room in a layout.
             return None
         new.about = about[0].upper() + about[1:]
         return new if is_solvable else None
 
-    def cost_of(self, index: int, steps: Sequence[Action]) -> float | None:
-        cost, length = 0.0, 0.0
-        for state, action, outcome in self._walk(index, steps):
-            possible = predict(self._model, state, action)
-            if any(other.died for other in possible):
-                return None
-            tries = 1 / (sum(other.chance for other in possible if other.state != state) or 1)
-            cost += tries * sum(other.chance * other.cost for other in possible)
-            length += tries
-            if holds(self._goal, outcome.state):
-                return cost if length <= self.world.max_steps else None
-        return None
+    def start(self, task: int) -> State:
+        if task not in self._starts:
+            self._env.reset(seed=task)
+            self._starts[task] = self._env.symbolic_state().after(Change(values=self._model.hidden))
+        return self._starts[task]
 
-    def surprises(self, believer: Self, index: int, steps: Sequence[Action]) -> bool:
-        return any(
-            action.name not in believer._model.actions
-            or predict(believer._model, state, action) != predict(self._model, state, action)
-            for state, action, _ in self._walk(index, steps)
-        )
+    def outcomes(self, task: int, state: State, action: Action) -> list[Outcome]:
+        return predict(self._model, state, action) if action.name in self._model.actions else []
+
+    def is_goal(self, task: int, state: State) -> bool:
+        return holds(self._goal, state)
 
     def written(self, name: str, novelty_class: str, label: str) -> str:
         """Return the file of the last mutation."""
@@ -102,33 +93,19 @@ class GridVariant(Variant):
 
     @cached_property
     def _survey(self) -> Survey:
-        walks = (self._walk(index, run.steps) for index, run in enumerate(self.runs))
-        return Survey(self.world, ([(s, a.name, o.state) for s, a, o in walk] for walk in walks))
+        plans = (
+            zip(run.states, (action.name for action in run.actions), run.states[1:], strict=False)
+            for run in self.runs.values()
+        )
+        return Survey(self.world, plans)
 
     def _solve(self, seed: int, effort: int = 1) -> bool:
-        self._env.reset(seed=seed)
-        start = self._env.symbolic_state().after(Change(values=self._model.hidden))
-        plan = plan_within_budget(self._export.task(start, self._goal), effort) or ()
-        steps = tuple(filter(None, (self._export.action(s.operator, s.args) for s in plan)))
-        self._starts[len(self.runs) :] = [start]
-        cost = self.cost_of(len(self.runs), steps)
-        if cost is not None:
-            self._seeds.append(seed)
-            self.runs.append(Run(steps, cost))
-        return cost is not None
-
-    def _walk(self, index: int, steps: Sequence[Action]) -> Iterator[tuple[State, Action, Outcome]]:
-        """Follow the likeliest outcome that changes something: a miss is only tried again."""
-        state = self._starts[index]
-        for action in steps:
-            if action.name not in self._model.actions:
-                return
-            possible = predict(self._model, state, action)
-            outcome = max(possible, key=lambda o: (o.state != state, o.chance))
-            yield state, action, outcome
-            if outcome.died:
-                return
-            state = outcome.state
+        plan = plan_within_budget(self._export.task(self.start(seed), self._goal), effort)
+        actions = (self._export.action(step.operator, step.args) for step in plan or ())
+        run = self.follow(seed, list(filter(None, actions)))
+        if run and 0 < run.length <= self._options.get("max_steps", self.world.max_steps):
+            self.runs[seed] = run
+        return seed in self.runs
 
 
 def as_novelty(name: str, text: str) -> str:

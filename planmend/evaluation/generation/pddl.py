@@ -3,36 +3,31 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from math import isnan
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from planmend.envs.family import WorldLike
 from planmend.envs.pddl.sources import locate
 from planmend.errors import InputError
-from planmend.evaluation.generation.variant import Run, Variant
+from planmend.evaluation.generation.variant import Variant
 from planmend.files import read_text
 from planmend.planning.determinisation import outcomes
+from planmend.planning.model import Action
 from planmend.planning.mutation.budget import plan_within_budget
 from planmend.planning.mutation.dice import Dice
 from planmend.planning.mutation.draft import Draft
 from planmend.planning.mutation.kinds import KINDS
-from planmend.planning.mutation.survey import Survey
+from planmend.planning.mutation.survey import Survey, priced_functions
 from planmend.planning.naming import unused
 from planmend.planning.plans import Step
+from planmend.planning.prediction import Outcome
 from planmend.planning.reading import parse_task, read_domain
 from planmend.planning.simulation import is_goal, plan_cost, successor
 from planmend.planning.state import State
-from planmend.planning.task import TOTAL_COST, Task
+from planmend.planning.task import Task
 from planmend.planning.writer import write_domain, write_problem
 
 _EFFORTS = (1, 10)
-_MOST_PATHS = 64
-
-
-class _Path(NamedTuple):
-    states: tuple[State, ...]
-    cost: float
 
 
 class PddlVariant(Variant):
@@ -42,7 +37,8 @@ class PddlVariant(Variant):
         self.tasks, self.files = tasks, files
         self._efforts: dict[int, int] = {}
         """For each task that has a run, how much search it is given."""
-        self.runs: list[Run] = []
+        self._priced = {(function,) for function in priced_functions(tasks)}
+        self.runs = {}
 
     @classmethod
     def original(cls, world: WorldLike, options: Mapping[str, Any]) -> Self:
@@ -52,7 +48,7 @@ class PddlVariant(Variant):
         variant = cls(tasks, list(map(str, paths)))
         for index in range(len(tasks)):
             any(variant._solve(index, effort) for effort in _EFFORTS)
-        if not any(run.steps for run in variant.runs):
+        if not any(run.actions for run in variant.runs.values()):
             raise InputError(
                 f"{world}: novelties are aimed at the domain's plans, but no problem got a plan "
                 "of one step or more; give problems that it can solve, or smaller ones"
@@ -79,17 +75,28 @@ class PddlVariant(Variant):
         domain = replace(domain, vocabulary=vocabulary)
         return self._solved([replace(task, domain=domain) for task in new.tasks])
 
-    def cost_of(self, index: int, steps: Sequence[Step]) -> float | None:
-        path = self._path(self._task(index), steps)
-        return None if path is None or isnan(path.cost) else path.cost
+    def start(self, task: int) -> State:
+        return self.tasks[task].init
 
-    def surprises(self, believer: Self, index: int, steps: Sequence[Step]) -> bool:
-        task = self._task(index)
-        path = self._path(task, steps)
-        return path is None or any(
-            _results(task, state, step) != _results(believer._task(index), state, step)
-            for state, step in zip(path.states, steps, strict=False)
-        )
+    def outcomes(self, task: int, state: State, action: Action) -> list[Outcome]:
+        whole, results = self.tasks[task], []
+        operator = whole.domain.operators.get(action.name)
+        ways = outcomes(action.name, operator, state.objects) if operator else {}
+        for effects, chance in ways.items():
+            certain = {action.name: replace(whole.domain.operators[action.name], effects=effects)}
+            one = replace(whole, domain=replace(whole.domain, operators=certain))
+            if after := successor(one, state, Step(*action)):
+                paid = plan_cost(whole, after, 1) - plan_cost(whole, state, 0)
+                cost = -paid if whole.maximizes else paid
+                results.append(Outcome(after, True, cost, chance=chance))
+        return results
+
+    def is_goal(self, task: int, state: State) -> bool:
+        return is_goal(self.tasks[task], state)
+
+    def is_miss(self, before: State, after: State) -> bool:
+        change = before.change_to(after)
+        return not (change.added or change.deleted or change.values.keys() - self._priced)
 
     def written(self, name: str, about: str, original: Self) -> dict[str, str]:
         """Return the true domain's file and, if they have changed, those of the problems."""
@@ -104,15 +111,10 @@ class PddlVariant(Variant):
 
     @cached_property
     def _survey(self) -> Survey:
-        plans = {}
-        for index, run in zip(self._efforts, self.runs, strict=True):
-            path = self._path(self.tasks[index], run.steps)
-            assert path is not None
-            plans[index] = zip(path.states, run.steps, strict=False)
+        plans = {
+            index: zip(run.states, run.actions, strict=False) for index, run in self.runs.items()
+        }
         return Survey(self.tasks, plans)
-
-    def _task(self, run: int) -> Task:
-        return self.tasks[list(self._efforts)[run]]
 
     def _solved(self, tasks: Sequence[Task]) -> Self | None:
         new = type(self)(tasks, self.files)
@@ -120,43 +122,7 @@ class PddlVariant(Variant):
 
     def _solve(self, index: int, effort: int) -> bool:
         steps = plan_within_budget(self.tasks[index], effort)
-        path = None if steps is None else self._path(self.tasks[index], steps)
-        if steps is None or path is None or isnan(path.cost):
-            return False
-        self._efforts[index] = effort
-        self.runs.append(Run(steps, path.cost))
-        return True
-
-    def _path(self, task: Task, steps: Sequence[Step]) -> _Path | None:
-        """Return the cheapest way in which chance lets the steps reach the goal."""
-        sign = -1 if task.maximizes else 1
-        paths = [_Path((task.init,), sign * plan_cost(task, task.init, 0))]
-        for step in steps:
-            longer: dict[State, _Path] = {}
-            for states, cost in paths:
-                results = _results(task, states[-1], step)
-                changed = [after for after in results if not _is_miss(states[-1], after)]
-                tries = 1 / (sum(results[after] for after in changed) or 1)
-                for after in changed or results:
-                    price = sign * (plan_cost(task, after, 1) - plan_cost(task, states[-1], 0))
-                    longer.setdefault(after, _Path((*states, after), cost + tries * price))
-            paths = list(longer.values())[:_MOST_PATHS]
-        solved = (path for path in paths if is_goal(task, path.states[-1]))
-        return min(solved, key=lambda path: path.cost, default=None)
-
-
-def _results(task: Task, state: State, step: Step) -> dict[State, float]:
-    """Return each state that a step can lead to, with its probability."""
-    totals: dict[State, float] = {}
-    if operator := task.domain.operators.get(step.operator):
-        for effects, chance in outcomes(step.operator, operator, state.objects).items():
-            certain = {step.operator: replace(operator, effects=effects)}
-            one = replace(task, domain=replace(task.domain, operators=certain))
-            if after := successor(one, state, step):
-                totals[after] = totals.get(after, 0) + chance
-    return totals
-
-
-def _is_miss(before: State, after: State) -> bool:
-    change = before.change_to(after)
-    return not (change.added or change.deleted or change.values.keys() - {(TOTAL_COST.function,)})
+        actions = [Action(step.operator, step.args) for step in steps or ()]
+        if run := self.follow(index, actions):
+            self.runs[index], self._efforts[index] = run, effort
+        return run is not None

@@ -16,7 +16,7 @@ from planmend.planning.formulas import (
     walk,
 )
 from planmend.planning.matching import ground, holds
-from planmend.planning.plans import Step
+from planmend.planning.model import Action
 from planmend.planning.simulation import derive
 from planmend.planning.state import Objects, State, alternatives
 from planmend.planning.task import TOTAL_COST, Domain, Operator, Task
@@ -37,7 +37,7 @@ class Use:
 
 
 class Survey:
-    def __init__(self, tasks: Sequence[Task], plans: Mapping[int, Iterable[tuple[State, Step]]]):
+    def __init__(self, tasks: Sequence[Task], plans: Mapping[int, Iterable[tuple[State, Action]]]):
         """`plans` has the steps of the tasks that were solved, each with the state before it."""
         self.tasks, self.domain = tasks, tasks[0].domain
         self.uses = [
@@ -49,8 +49,7 @@ class Survey:
             name: _moving_places(self.domain, name) for name in self.domain.vocabulary.predicates
         }
         """For each predicate, the places in which an action moves it from object to object."""
-        metrics = walk(task.metric for task in tasks if task.metric is not None)
-        self.priced = {TOTAL_COST.function, *(n.function for n in metrics if isinstance(n, Fluent))}
+        self.priced = priced_functions(tasks)
         self.counters = {n.fluent.function for n in nodes if isinstance(n, Update)} - self.priced
         self._places = {
             (use.task, fact[0], place, name)
@@ -59,10 +58,10 @@ class Survey:
             for place, name in enumerate(fact[1:])
         }
 
-    def _use(self, index: int, state: State, step: Step) -> Use:
-        operator = self.domain.operators[step.operator]
+    def _use(self, index: int, state: State, step: Action) -> Use:
+        operator = self.domain.operators[step.name]
         binding = {p.name: arg for p, arg in zip(operator.parameters, step.args, strict=True)}
-        return Use(index, step.operator, operator, binding, derive(self.domain, state))
+        return Use(index, step.name, operator, binding, derive(self.domain, state))
 
     def is_price(self, effect: Effect) -> bool:
         return isinstance(effect, Update) and effect.fluent.function in self.priced
@@ -110,6 +109,11 @@ class Survey:
 
         options = ([t for t in terms if fits(t, *entry)] for entry in enumerate(parameters))
         return (args for args in product(*options) if len(set(args)) == len(args))
+
+
+def priced_functions(tasks: Iterable[Task]) -> set[str]:
+    metrics = walk(task.metric for task in tasks if task.metric is not None)
+    return {TOTAL_COST.function, *(node.function for node in metrics if isinstance(node, Fluent))}
 
 
 def _moving_places(domain: Domain, predicate: str) -> set[int]:
