@@ -9,6 +9,7 @@ import typer
 
 from planmend.cli import options
 from planmend.cli.output import print_json
+from planmend.errors import NotApplicable
 from planmend.files import check_folder, write_files
 
 if TYPE_CHECKING:
@@ -61,15 +62,13 @@ def generate(
 
 
 def _different(generator: "Generator", head: str, seed: int, words: str) -> Iterator["Generated"]:
-    from planmend.evaluation.generation.drawing import NothingFound
-
     seen: set[str] = set()
     repeats = misses = 0
     while repeats < _MOST_REPEATS and misses < _MOST_MISSES:
         spec, seed = f"{head}:{seed}{words}", seed + 1
         try:
             novelty = generator.generate(spec)
-        except NothingFound:
+        except NotApplicable:
             misses += 1
             if misses == _MOST_MISSES and not seen:
                 raise

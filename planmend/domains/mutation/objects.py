@@ -64,7 +64,7 @@ def ingredient(draft: Draft) -> str:
     use, item = draft.deed(), draft.new_item()
     amount = draft.dice.between(1, 2)
     draft.change(use.action, do=f"lose {amount} {item}")
-    way = draft.provide(item, amount * (draft.survey.most_uses(use.action) + 1))
+    way = draft.provide(item, amount * (3 * draft.survey.most_uses(use.action) // 2 + 1))
     return f"{use.action} also uses up {amount} {item}, which is {way}"
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 from typing import Generic, TypeVar
 
-from planmend.errors import InputError
+from planmend.errors import NotApplicable
 from planmend.evaluation.generation.specs import CLASSES, Spec
 from planmend.evaluation.generation.variant import Variant, Verdict, judge
 from planmend.planning.mutation.dice import Dice, Inapplicable
@@ -16,10 +16,6 @@ _TRIES_A_TURN = 6
 """A kind keeps its turn for so many draws, so that one which seldom bites is not crowded out."""
 _LEAST_TURNS = 8
 _MOST_HALVES = 5
-
-
-class NothingFound(InputError):
-    """This seed gives no novelty of the sort that was asked for."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +42,7 @@ def draw(original: VariantT, spec: Spec, name: str) -> tuple[list[Draw[VariantT]
             together = judge(original, second.variant)
             if together and spec.label in (None, together.label):
                 return [first, second], together
-    raise NothingFound(
+    raise NotApplicable(
         f"novelty {spec}: found no such novelty that bites in {name} and leaves it solvable; "
         "ask for another class, kind or label"
     )

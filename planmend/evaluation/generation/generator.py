@@ -6,9 +6,9 @@ from typing import Any
 
 from planmend.envs.family import WorldLike
 from planmend.envs.registry import family_of
-from planmend.errors import InputError
+from planmend.errors import NotApplicable
 from planmend.evaluation.generation.drawing import Draw, draw
-from planmend.evaluation.generation.grid import GridVariant, as_novelty
+from planmend.evaluation.generation.grid import GridVariant
 from planmend.evaluation.generation.pddl import PddlVariant
 from planmend.evaluation.generation.specs import read_spec
 from planmend.planning.task import Domain, Task
@@ -52,7 +52,7 @@ class Generator:
         given = {key: value for key, value in (options or {}).items() if value is not None}
         family = family_of(world, given).name
         if family not in ("grid", "navigation", "pddl"):
-            raise InputError(f"{world}: novelties are generated for grids and PDDL domains only")
+            raise NotApplicable(f"{world}: novelties are generated for grids and PDDL domains only")
         shaping = {key: given[key] for key in _SHAPING_OPTIONS if key in given}
         self._name = str(world)
         self._original = (PddlVariant if family == "pddl" else GridVariant).original(world, shaping)
@@ -94,4 +94,5 @@ def _grid_files(name: str, draws: Sequence[Draw[GridVariant]]) -> dict[str, Any]
         for own, part in zip(names, draws, strict=True)
     }
     files = {f"{own}.toml": text for own, text in texts.items()}
-    return {"files": files, "novelties": [as_novelty(own, text) for own, text in texts.items()]}
+    novelties = [{"name": own, "text": text} for own, text in texts.items()]
+    return {"files": files, "novelties": novelties}

@@ -1,12 +1,7 @@
 """A grid world as the generator tries it: on a few seeded layouts, with the oracle's plans."""
 
-import atexit
-import hashlib
-import shutil
-import tempfile
 from collections.abc import Mapping, Sequence
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 from typing import Any, Self, cast
 
 from planmend.domains.lifting import lift, lift_goal
@@ -20,7 +15,6 @@ from planmend.envs.grid.env import GridEnv
 from planmend.envs.registry import make
 from planmend.errors import InputError
 from planmend.evaluation.generation.variant import Variant
-from planmend.files import write_files
 from planmend.planning.export import Export
 from planmend.planning.matching import holds
 from planmend.planning.model import Action
@@ -41,7 +35,7 @@ class GridVariant(Variant):
     ) -> None:
         self.patches = patches
         self._source, self._options = world, options
-        novelties = [as_novelty("draft", toml(patch)) for patch in patches]
+        novelties = [{"name": "draft", "text": toml(patch)} for patch in patches]
         self._env = cast(GridEnv, make(world, novelties=novelties, **options))
         self.world = self._env.world
         self._model, self._goal = lift(self.world), lift_goal(self.world)
@@ -106,16 +100,3 @@ class GridVariant(Variant):
         if run and 0 < run.length <= self._options.get("max_steps", self.world.max_steps):
             self.runs[seed] = run
         return seed in self.runs
-
-
-def as_novelty(name: str, text: str) -> str:
-    """Return what `load_world` takes for a novelty that has no file."""
-    folder = _scratch() / hashlib.sha256(text.encode()).hexdigest()[:16]
-    return str(write_files(folder, {f"{name}.toml": text})[0])
-
-
-@cache
-def _scratch() -> Path:
-    folder = tempfile.mkdtemp(prefix="planmend-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder)
