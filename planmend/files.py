@@ -2,12 +2,16 @@
 
 import codecs
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from planmend.errors import InputError
 
 DEFAULT_MAX_FILE_MB = 64
+
+_reads: ContextVar[dict[Path, str] | None] = ContextVar("reads", default=None)
 
 
 def limit(variable: str, default: int) -> int:
@@ -28,7 +32,21 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
     if len(data) > most_mb * 2**20:
         raise InputError(f"{path}: larger than {most_mb} MB; PLANMEND_MAX_FILE_MB raises the limit")
-    return _decode(data, path).replace("\r\n", "\n").replace("\r", "\n")
+    text = _decode(data, path).replace("\r\n", "\n").replace("\r", "\n")
+    if (reads := _reads.get()) is not None:
+        reads[path] = text
+    return text
+
+
+@contextmanager
+def recording_reads() -> Iterator[dict[Path, str]]:
+    """Collect the text of each file that is read meanwhile."""
+    reads: dict[Path, str] = {}
+    token = _reads.set(reads)
+    try:
+        yield reads
+    finally:
+        _reads.reset(token)
 
 
 def _decode(data: bytes, path: Path) -> str:

@@ -14,7 +14,7 @@ from types import FrameType
 from typing import Any, Literal, TypeVar
 
 T = TypeVar("T")
-FaultKind = Literal["raised", "timeout", "wrong action"]
+FaultKind = Literal["raised", "timeout", "wrong action", "crashed"]
 
 _NOT_THE_USERS = (str(Path(__file__).parents[1]), "<")
 _LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))

@@ -1,0 +1,91 @@
+"""Builds a report from a sweep's folder, and writes its files."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from planmend.errors import InputError, unknown, whole_number
+from planmend.evaluation.report import replays
+from planmend.evaluation.report.exports import csv_files, json_text
+from planmend.evaluation.report.formats import to_latex, to_markdown
+from planmend.evaluation.report.page import build_page
+from planmend.evaluation.report.plots import plot_files
+from planmend.evaluation.report.results import Results, read_results
+from planmend.evaluation.report.summary import Summary, summarise
+from planmend.evaluation.report.tables import INTERVALS, Table, tables_of
+from planmend.evaluation.sweep.store import open_store
+from planmend.files import check_folder, write_files
+
+FORMATS = ("html", "csv", "json", "markdown", "latex", "pdf")
+
+
+@dataclass(frozen=True)
+class Report:
+    results: Results
+    summaries: Sequence[Summary]
+    metrics: Sequence[str]
+    """Those that get a table of their own. With none, the usual ones do."""
+    files: list[Path]
+
+    def tables(self, most_rows: int | None = None) -> list[Table]:
+        return [table for s in self.summaries for table in tables_of(s, self.metrics, most_rows)]
+
+    def notes(self) -> list[str]:
+        known = {name for summary in self.summaries for name in summary.metrics}
+        absent = [name for name in self.metrics if name not in known]
+        unmeasured = [f"No trial gives {' or '.join(absent)}."] if absent else []
+        return [INTERVALS, *self.results.remarks(), *unmeasured]
+
+    def json(self) -> str:
+        return json_text(self.results, self.summaries, files=[str(path) for path in self.files])
+
+
+def write_report(
+    folder: str | PathLike[str],
+    out: str | PathLike[str] | None = None,
+    *,
+    formats: Collection[str] = FORMATS,
+    metrics: Sequence[str] = (),
+    replay: Sequence[str] = (),
+    most_replays: int = 6,
+) -> Report:
+    """Sum a sweep's results up, also while it runs, and write the files into `out` or beside them.
+
+    Args:
+        metrics: Those to tabulate by world and novelty, in place of the experiment's choice.
+        replay: Trials for the page to replay, each as some of `WORLD,NOVELTY,AGENT,SEED`.
+
+    Raises:
+        InputError: An argument is wrong, or the folder holds no results.
+    """
+    for name in set(formats) - set(FORMATS):
+        raise InputError(unknown("format", name, FORMATS))
+    whole_number("most_replays", most_replays, 0)
+    target = Path(out or folder)
+    with open_store(Path(folder)) as store:
+        if formats:
+            check_folder(target)
+        results = read_results(store)
+        summaries = summarise(results)
+        known = [name for summary in summaries for name in summary.metrics]
+        for name in set(metrics) - set(known):
+            raise InputError(unknown("measured metric", name, known))
+        report = Report(results, summaries, metrics or results.experiment.metrics, [])
+        contents: dict[str, str | bytes] = {}
+        if "html" in formats:
+            chosen = replays.choose(results, store, replay, most_replays)
+            drawn = replays.draw(results, store, chosen)
+            contents["report.html"] = build_page(results, summaries, report.metrics, drawn)
+    if "csv" in formats:
+        contents |= csv_files(results, summaries)
+    if "json" in formats:
+        contents["results.json"] = json_text(results, summaries)
+    if "markdown" in formats:
+        contents["tables.md"] = to_markdown(report.tables(), report.notes())
+    if "latex" in formats:
+        contents["tables.tex"] = to_latex(report.tables(), report.notes())
+    if "pdf" in formats:
+        contents |= plot_files(summaries, report.metrics)
+    report.files.extend(write_files(target, contents) if contents else ())
+    return report

@@ -1,0 +1,76 @@
+"""Packs many similar pictures small: each distinct square is kept once, in one sheet."""
+
+import base64
+import io
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+_SIDE = 24
+_SHEET_COLUMNS = 64
+_LARGEST_PICTURE = (900, 700)
+_MOST_LOSSLESS_BYTES = 400_000
+
+
+class Film:
+    def __init__(self) -> None:
+        self._size: tuple[int, int] | None = None
+        self._squares: dict[bytes, int] = {}
+        self._previous: NDArray[np.uint8] | None = None
+        self._changes: list[list[int]] = []
+
+    @property
+    def pixels(self) -> int:
+        """How many the sheet holds."""
+        return len(self._squares) * _SIDE**2
+
+    def add(self, picture: Image.Image) -> int:
+        """Return the picture's number."""
+        squares = self._cut(picture)
+        changed = np.arange(len(squares))
+        if self._previous is not None:
+            changed = np.flatnonzero((squares != self._previous).any(axis=1))
+        self._previous = squares
+        self._changes.append([])
+        for place in changed.tolist():
+            number = self._squares.setdefault(squares[place].tobytes(), len(self._squares))
+            self._changes[-1] += (place, number)
+        return len(self._changes) - 1
+
+    def to_json(self) -> dict[str, Any] | None:
+        """A picture is the one before it, with each listed place covered by a listed square."""
+        if self._size is None:
+            return None
+        rows = -(-len(self._squares) // _SHEET_COLUMNS)
+        data = b"".join(self._squares).ljust(rows * _SHEET_COLUMNS * _SIDE**2 * 3, b"\xff")
+        squares = np.frombuffer(data, np.uint8).reshape(rows, _SHEET_COLUMNS, _SIDE, _SIDE, 3)
+        sheet = Image.fromarray(squares.swapaxes(1, 2).reshape(rows * _SIDE, -1, 3))
+        kind, encoded = "png", _encoded(sheet, "PNG")
+        if len(encoded) > _MOST_LOSSLESS_BYTES:
+            # Without subsampling, JPEG's blocks lie within squares, so neighbours do not bleed.
+            kind, encoded = "jpeg", _encoded(sheet, "JPEG", quality=80, subsampling=0)
+        return {
+            "size": self._size,
+            "side": _SIDE,
+            "sheet": f"data:image/{kind};base64,{base64.b64encode(encoded).decode()}",
+            "changes": self._changes,
+        }
+
+    def _cut(self, picture: Image.Image) -> NDArray[np.uint8]:
+        """Return a row for each square. Every picture is fitted to the first one's size."""
+        picture = picture.convert("RGB")
+        picture.thumbnail(self._size or _LARGEST_PICTURE)
+        self._size = self._size or picture.size
+        columns, rows = (-(-length // _SIDE) for length in self._size)
+        canvas = Image.new("RGB", (columns * _SIDE, rows * _SIDE), "white")
+        canvas.paste(picture)
+        squares = np.asarray(canvas).reshape(rows, _SIDE, columns, _SIDE * 3).swapaxes(1, 2)
+        return squares.reshape(rows * columns, -1)
+
+
+def _encoded(sheet: Image.Image, kind: str, **options: Any) -> bytes:
+    file = io.BytesIO()
+    sheet.save(file, kind, **options)
+    return file.getvalue()

@@ -1,0 +1,114 @@
+"""Chooses the trials that the page replays, and has workers draw them from their actions."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from planmend.errors import InputError, unknown
+from planmend.evaluation.report.figures import Scored
+from planmend.evaluation.report.results import Results
+from planmend.evaluation.sweep.experiment import Key
+from planmend.evaluation.sweep.fingerprints import changed_file
+from planmend.evaluation.sweep.pools import local_pool
+from planmend.evaluation.sweep.processes import Job, Site
+from planmend.evaluation.sweep.store import Store
+from planmend.evaluation.sweep.tape import read_tape
+
+_SECONDS = 120
+
+
+def choose(results: Results, store: Store, wanted: Sequence[str], count: int) -> list[Key]:
+    """Each wish gets at least one trial. With none, all trials compete."""
+    kept = store.with_replays()
+    groups = [_matching(wish, results.scored) for wish in wanted] or [list(results.scored)]
+    chosen: list[Key] = []
+    for wish, group in zip(wanted or [""], groups, strict=True):
+        candidates = [trial for trial in group if trial.key in kept]
+        if wish and not candidates:
+            raise InputError(
+                f"replay {wish}: none was kept. A trial that crashed has none, "
+                "and a long one only if it is of its block's first seeds"
+            )
+        chosen += _varied(candidates, max(count // len(groups), bool(wish)))
+    return list(dict.fromkeys(chosen))
+
+
+def _matching(wish: str, trials: Sequence[Scored]) -> list[Scored]:
+    """A wish is some of a trial's labels and its seed, in any order, with commas between."""
+    labels = {trial.key: {str(part) for part in trial.key} for trial in trials}
+    known = set().union(*labels.values())
+    parts, words = wish.split(","), set()
+    while parts:
+        # A label may have commas of its own.
+        ends = (n for n in range(len(parts), 0, -1) if ",".join(parts[:n]).strip() in known)
+        if (end := next(ends, None)) is None:
+            names = sorted(filter(None, known), key=lambda name: (name.isdecimal(), name))
+            raise InputError(f"replay {wish}: {unknown('name or seed', parts[0].strip(), names)}")
+        words.add(",".join(parts[:end]).strip())
+        del parts[:end]
+    if not (found := [trial for trial in trials if words <= labels[trial.key]]):
+        raise InputError(f"replay {wish}: no trial has all of these")
+    return found
+
+
+def _varied(trials: Sequence[Scored], count: int) -> list[Key]:
+    """Prefer repairs and alarms, and spread over novelties, agents, outcomes and worlds."""
+    used: Counter[Any] = Counter()
+
+    def traits(trial: Scored) -> list[Any]:
+        block, world, novelty, agent, _ = trial.key
+        return [novelty, novelty, agent, world, ("block", block), trial.figures.get("recovered")]
+
+    def appeal(trial: Scored) -> int:
+        return 4 * trial.mended + 3 * trial.alarmed - sum(used[trait] for trait in traits(trial))
+
+    left, chosen = list(trials), []
+    while left and len(chosen) < count:
+        best = left.pop(max(range(len(left)), key=lambda index: appeal(left[index])))
+        used.update(traits(best))
+        chosen.append(best.key)
+    return chosen
+
+
+def draw(results: Results, store: Store, keys: Sequence[Key]) -> list[dict[str, Any]]:
+    """Return each trial's moments with their pictures, or with a note on why there are none."""
+    experiment, cells = results.experiment, results.experiment.cells
+    replays, jobs = {}, []
+    for key in keys:
+        trial = results.trial(key)
+        tape = read_tape(store.replay(key) or b"")
+        replays[key] = {**tape, "title": _title(key, trial), "film": None, "note": ""}
+        replays[key]["episodes"] = [_episode(*pair) for pair in enumerate(trial["episodes"], 1)]
+        arguments = {"setup": cells[key.place].setup(key.seed), "moments": tape["moments"]}
+        jobs.append((key, Job(f"{__package__}.filming:film", arguments, _SECONDS)))
+    if name := changed_file(results.runs[-1].files, experiment.folder):
+        jobs = []
+        for replay in replays.values():
+            replay["note"] = f"No pictures: {name} has changed or moved since the sweep."
+    folder = experiment.folder if os.path.isdir(experiment.folder) else os.getcwd()
+    with local_pool(Site(folder), None) as pool:
+        for key, outcome in (pair for outcomes in pool.run(jobs) for pair in outcomes):
+            answer = outcome.answer or {"note": f"No pictures: the process {outcome.death}."}
+            for index, picture in answer.pop("pictures", ()):
+                replays[key]["moments"][index]["picture"] = picture
+            replays[key] |= answer
+    for moment in (moment for replay in replays.values() for moment in replay["moments"]):
+        moment["action"] = _action(moment.pop("taken", ""))
+    return list(replays.values())
+
+
+def _title(key: Key, trial: dict[str, Any]) -> str:
+    verdicts = {True: ": recovered", False: ": not recovered", None: ""}
+    return f"{key}{': failed' if trial['failure'] else verdicts[trial['recovered']]}"
+
+
+def _episode(number: int, episode: dict[str, Any]) -> str:
+    rules = "novel" if episode["novel"] else "usual"
+    return f"{number} ({rules}): {episode['ending']} after {episode['steps']} steps"
+
+
+def _action(taken: Any) -> str:
+    if isinstance(taken, list):
+        return " ".join(map(_action, taken))
+    return f"{taken:.4g}" if isinstance(taken, float) else str(taken)

@@ -1,0 +1,84 @@
+"""What a folder's store holds, in the order of its experiment."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from planmend.errors import InputError
+from planmend.evaluation.report.figures import Scored, score
+from planmend.evaluation.sweep.experiment import Experiment, Key
+from planmend.evaluation.sweep.store import Result, Run, Skip, Store
+
+
+@dataclass(frozen=True)
+class Results:
+    runs: Sequence[Run]
+    agents: Sequence[str]
+    trials: Mapping[Key, Result]
+    """By world and novelty as the experiment lists them, then by agent and seed."""
+    scored: Sequence[Scored]
+    """One for each trial."""
+    failures: Sequence[Result]
+    skipped: Sequence[Skip]
+    pending: int
+    """How many trials of the last run have not ended."""
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.runs[-1].experiment
+
+    @property
+    def versions(self) -> list[Mapping[str, str]]:
+        return list({json.dumps(run.versions): run.versions for run in self.runs}.values())
+
+    def trial(self, key: Key) -> dict[str, Any]:
+        return dict(json.loads(self.trials[key].trial or ""))
+
+    def remarks(self) -> list[str]:
+        """Say what a reader of the tables must know."""
+        remarks = [
+            f"{entry['name']} (published): {entry['source'] or 'no source is given'}"
+            for entry in self.experiment.published
+        ]
+        if self.pending:
+            remarks.append(f"The sweep is not finished: {self.pending:,} more to run.")
+        if failed := len(self.failures):
+            remarks.append(
+                f"{failed:,} of {len(self.trials):,} trials failed. "
+                "Episodes that they did not finish count as not solved."
+            )
+        if len(releases := {run.versions["planmend"] for run in self.runs}) > 1:
+            remarks.append(f"Several releases of planmend ran: {', '.join(sorted(releases))}.")
+        return remarks
+
+
+def read_results(store: Store) -> Results:
+    stored = {result.key: result for result in store.results()}
+    runs = list(store.runs().values())
+    if not runs:
+        raise InputError("the sweep has stored nothing yet")
+    last = runs[-1]
+    places = {place: index for index, place in enumerate(last.experiment.cells)}
+    listed = [agent for run in reversed(runs) for agent in run.experiment.agents]
+    agents = list(dict.fromkeys([*last.experiment.listed_agents, *listed]))
+
+    def position(key: Key) -> tuple[Any, ...]:
+        return places[key.place], agents.index(key.agent), key.seed
+
+    def parsed(key: Key) -> Any:
+        return json.loads(stored[key].trial or "null") if key in stored else None
+
+    ordered = [stored[key] for key in sorted(stored, key=position)]
+    trials = {result.key: result for result in ordered if result.trial}
+    scored = [
+        score(
+            key, *(parsed(key._replace(agent=agent)) for agent in (key.agent, "planner", "oracle"))
+        )
+        for key in trials
+    ]
+    failures = [result for result in ordered if result.status == "failed"]
+    skipped = [skip for run in reversed(runs) for skip in run.skipped]
+    skipped += store.skips()
+    pending = sum(key not in stored for key in last.trials())
+    return Results(runs, agents, trials, scored, failures, list(dict.fromkeys(skipped)), pending)

@@ -1,0 +1,112 @@
+"""What a worker does for a sweep. A `setup` holds the arguments of `run_trial` but the agent."""
+
+import base64
+import inspect
+import platform
+import time
+import traceback
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from planmend import __version__
+from planmend.errors import InputError, NotApplicable
+from planmend.evaluation.agent_loading import Entrant, find_agent
+from planmend.evaluation.guard import FaultKind, explain
+from planmend.evaluation.player import plain
+from planmend.evaluation.sweep.fingerprints import digest, digests
+from planmend.evaluation.sweep.tape import Recorder
+from planmend.evaluation.trial import Failure, Trial, prepare_trial, run_trial
+from planmend.files import read_text, recording_reads
+
+Setup = Mapping[str, Any]
+Answer = dict[str, Any]
+
+_PACKAGES = ("numpy", "numba", "scipy", "gymnasium", "pymunk", "mujoco")
+_LARGEST_SPARE_TAPE = 16_000
+
+
+def probe(setup: Setup, agent: str | None) -> Answer:
+    """Say whether a trial can start, and what it is made of."""
+    answer: Answer = {"refusal": "", "agents": {}, "versions": _versions()}
+    with recording_reads() as reads:
+        try:
+            trial = prepared(setup, agent)
+        except InputError as error:
+            answer |= {"refusal": str(error), "does_not_apply": isinstance(error, NotApplicable)}
+    if agent and not answer["refusal"] and not trial.entrant.is_built_in:
+        answer["agents"] = {agent: _code_digest(trial.entrant)}
+    return {**answer, "files": digests(reads)}
+
+
+def play(setup: Setup, agent: str, keeps_long_tape: bool) -> Answer:
+    started = time.perf_counter()
+    with recording_reads() as reads:
+        answer = _played(setup, agent, keeps_long_tape)
+    return {**answer, "files": digests(reads), "seconds": time.perf_counter() - started}
+
+
+def write_off(setup: Setup, agent: str, death: str, timed_out: bool, **_: Any) -> Answer:
+    """Return a trial with no episodes, in place of one that took its process with it."""
+    return _failed(setup, agent, "timeout" if timed_out else "crashed", f"its process {death}")
+
+
+def prepared(setup: Setup, agent: Any = None) -> Trial:
+    keys = ("world", "novelties", "before", "after", "seed", "scramble", "when", "options")
+    return prepare_trial(agent=agent or _Nobody, **{key: setup[key] for key in keys})
+
+
+class _Nobody:
+    """Stands where a trial needs an agent that is never built."""
+
+
+def _played(setup: Setup, agent: str, keeps_long_tape: bool) -> Answer:
+    recorder = Recorder(is_built_in=":" not in agent)
+    settings = {key: value for key, value in setup.items() if key != "options"}
+    try:
+        trial = run_trial(agent=agent, on_step=recorder, **settings, **setup["options"])
+        answer = _answer(trial)
+    except Exception as error:
+        output = "".join(traceback.format_exception(error))
+        return {**_failed(setup, agent, "raised", *explain(error)), "output": output}
+    tape = recorder.tape(trial.repairs)
+    if keeps_long_tape or len(tape) <= _LARGEST_SPARE_TAPE:
+        answer["replay"] = base64.b64encode(tape).decode()
+    return answer
+
+
+def _failed(setup: Setup, agent: str, kind: FaultKind, message: str, place: str = "") -> Answer:
+    try:
+        trial = prepared(setup)
+    except InputError as error:
+        return {"status": "skipped", "cause": str(error)}
+    try:
+        trial.entrant = find_agent(agent, trial.arena.agents)
+    except InputError as error:
+        return {"status": "unloadable", "cause": str(error)}
+    trial.failure = Failure(kind, message, place, 0, 0)
+    return _answer(trial)
+
+
+def _answer(trial: Trial) -> Answer:
+    status, cause = ("failed", str(trial.failure)) if trial.failure else ("done", "")
+    return {"status": status, "cause": cause, "trial": plain(trial.to_json())}
+
+
+def _code_digest(entrant: Entrant) -> str:
+    try:
+        return digest(read_text(Path(inspect.getfile(entrant.build))))
+    except (TypeError, InputError):
+        return ""
+
+
+@cache
+def _versions() -> dict[str, str]:
+    versions = {"planmend": __version__, "python": platform.python_version()}
+    for package in _PACKAGES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
+    return {**versions, "platform": f"{platform.system()} {platform.machine()}"}
