@@ -1,10 +1,11 @@
 """A trial told in one screen."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from rich.console import Console
 from rich.text import Text
@@ -40,6 +41,8 @@ def tell(trial: Trial, files: Sequence[Path], console: Console) -> None:
 
     title = f"{trial.arena.name}, {_change(trial)}; agent {trial.agent}, seed {trial.seed}"
     line(title, "bold", 0, wrap=True)
+    for remark in trial.arena.remarks:
+        line(remark, "italic", wrap=True)
     for text, style in _episode_lines(trial):
         line(text, style)
     for heading, lines in (
@@ -53,7 +56,10 @@ def tell(trial: Trial, files: Sequence[Path], console: Console) -> None:
     if trial.arena.aliases:
         meanings = (f"{alias} is {name}" for name, alias in trial.arena.aliases.items())
         line(f"Scrambled: {', '.join(meanings)}", "dim", 0, wrap=True)
-    line(_metrics_line(trial), "bold", 0, wrap=True)
+    summary = trial.to_json()
+    line(_metrics_line(summary), "bold", 0, wrap=True)
+    for text in _comparison_lines(summary):
+        line(text, indent=0, wrap=True)
     if trial.failure:
         line(f"The agent failed: {trial.failure}", "red", 0, wrap=True)
     if files:
@@ -145,14 +151,32 @@ def _detail_lines(repair: Repair) -> Iterator[tuple[str, str]]:
         yield f"  unexplained ({len(repair.unexplained)} in all): {transition}", "red"
 
 
-def _metrics_line(trial: Trial) -> str:
-    summary = trial.to_json()
-    m1, m2 = summary["m1"], summary["m2"]
+def _metrics_line(summary: Mapping[str, Any]) -> str:
     parts = [
-        f"M1 cost ratio {'-' if m1 is None else f'{m1:.2f}'}",
-        f"M2 steps {'-' if m2 is None else f'{m2:.1f}'}",
+        f"M1 cost ratio {_figure(summary['m1'])}",
+        f"M2 steps {_figure(summary['m2'], '.1f')}",
         f"M3 detected: {'yes' if summary['m3'] else 'no'}",
     ]
-    if trial.recovered is not None:
-        parts.append(f"recovered: {'yes' if trial.recovered else 'no'}")
+    if summary["recovered"] is not None:
+        parts.append(f"recovered: {'yes' if summary['recovered'] else 'no'}")
     return "   ".join(parts)
+
+
+def _comparison_lines(summary: Mapping[str, Any]) -> Iterator[str]:
+    metrics = summary["metrics"]
+    for name, episodes in summary.get("baselines", {}).items():
+        novel = [episode["solved"] for episode in episodes if episode["novel"]]
+        ratio = f"; cost over its own: {_figure(metrics['cost_over_oracle'])}" * (name == "oracle")
+        yield f"{name} solves {sum(novel)} of {len(novel)} novel episodes{ratio}"
+    if score := summary["score"]:
+        shares = (
+            f"{kind} {_figure(score[f'{kind}_precision'])}/{_figure(score[f'{kind}_recall'])}"
+            for kind in ("applicability", "effect")
+        )
+        yield f"Precision/recall on {score['states']} fresh states: {', '.join(shares)}"
+        solved, false = (_figure(score[f"{k}_share"], ".0%") for k in ("solving", "false_plan"))
+        yield f"Plans for {score['tasks']} fresh tasks: {solved} valid, {false} false"
+
+
+def _figure(value: float | None, style: str = ".2f") -> str:
+    return "-" if value is None else format(value, style)

@@ -41,6 +41,10 @@ def trial(
     problems: Annotated[
         list[str] | None, typer.Option("--problem", help="PDDL problem files, or folders of them.")
     ] = None,
+    tests: Annotated[
+        list[str] | None,
+        typer.Option("--test-problem", help="A problem, or a folder of them, kept for --score."),
+    ] = None,
     baselines: Annotated[
         bool, typer.Option("--baselines", help="Also run planner and oracle, and compare.")
     ] = False,
@@ -64,10 +68,9 @@ def trial(
     from planmend.evaluation.artifacts import write_artifacts
     from planmend.evaluation.trial import run_trial
 
-    if more_problems and not problems:
-        raise InputError(f"one world at a time: {more_problems[0]} needs --problem or --novelty")
-    listed = problems and _in_typed_order(problems, more_problems or [])
-    named = {"size": size, "true_domain": true_domain, "problems": listed}
+    trained, held_back = _with_loose_files(problems or [], tests or [], more_problems or [])
+    named: dict[str, Any] = {"size": size, "true_domain": true_domain}
+    named |= {"problems": trained or None, "test_problems": held_back or None}
     world_options: dict[str, Any] = options.read_options(settings)
     for key in world_options.keys() & inspect.signature(run_trial).parameters.keys():
         raise InputError(f"--option {key}: is not an option of the world; see trial --help")
@@ -87,7 +90,7 @@ def trial(
             scramble=scramble,
             when=when,
             baselines=baselines,
-            score=score,
+            score=score or bool(tests),
             record=out is not None,
             timeout=timeout,
             call_limit=call_limit,
@@ -96,15 +99,29 @@ def trial(
         )
         files = write_artifacts(result, out) if out else []
     if as_json:
-        print_json({**result.to_json(), "files": [str(path) for path in files]})
+        print_json(result.to_json() | ({"files": [str(path) for path in files]} if out else {}))
     else:
         tell(result, files, Console(markup=False, highlight=False))
     return Exit.NEGATIVE if result.failure else Exit.DONE
 
 
-def _in_typed_order(flagged: list[str], loose: list[str]) -> list[str]:
-    """A shell's glob leaves all files but the first without their flag, and so out of order."""
-    typed = [word.removeprefix("--problem=") for word in sys.argv]
-    places = {word: index for index, word in reversed(list(enumerate(typed)))}
-    files = [*flagged, *loose]
-    return sorted(files, key=places.__getitem__) if loose and set(files) <= set(places) else files
+def _with_loose_files(
+    problems: list[str], tests: list[str], loose: list[str]
+) -> tuple[list[str], list[str]]:
+    """A shell's glob leaves all files but the first without a flag, so each joins the last one."""
+    if not loose:
+        return problems, tests
+    if not (problems or tests):
+        raise InputError(f"one world at a time: {loose[0]} needs --problem or --novelty")
+    groups: dict[str, list[str]] = {"--problem": [], "--test-problem": []}
+    flag, waiting = "--problem", [*problems, *tests, *loose]
+    for word in sys.argv:
+        name, _, value = word.partition("=")
+        flag, file = (name, value) if name in groups else (flag, word)
+        if file in waiting:
+            waiting.remove(file)
+            groups[flag].append(file)
+    # A caller in the same process has its own arguments, whose order is not to be had.
+    return (
+        ([*problems, *loose], tests) if waiting else (groups["--problem"], groups["--test-problem"])
+    )

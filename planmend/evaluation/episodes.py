@@ -1,6 +1,6 @@
 """Runs one agent through one episode, and keeps what happened."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,8 +8,11 @@ from typing import Any
 from planmend.errors import InputError
 from planmend.evaluation.arenas.base import Active, Arena
 from planmend.evaluation.arenas.symbolic import as_action
+from planmend.evaluation.mixing import mixture
 from planmend.evaluation.player import Player
+from planmend.evaluation.schedule import Schedule
 from planmend.percept import Percept
+from planmend.planning.model import Model
 
 FAILED = "agent failed"
 TIMED_OUT = "planner timeout"
@@ -80,68 +83,85 @@ class Episode:
         return {**own, "cost": round(float(self.cost), 6), **self.measures}
 
 
-def play_episode(
-    arena: Arena,
-    player: Player,
-    episode: Episode,
-    changes: Iterator[tuple[Active, Active]],
-    record: bool = False,
-    on_step: StepHook | None = None,
-) -> None:
-    """Fill the episode in, which keeps what happened so far if the agent fails.
+def true_model(arena: Arena, schedule: Schedule, present: Active) -> Any:
+    """Return the rules as well as they can be known: chance does not show its hand."""
+    parts = []
+    for share, active in schedule.odds(present):
+        arena.switch(active)
+        parts.append((share, arena.truth()))
+    return mixture(parts) if len(parts) > 1 and isinstance(parts[0][1], Model) else parts[-1][1]
 
-    `changes` gives for each step the novelties that are about, and those in force.
-    """
 
-    def keep(percept: Percept) -> None:
-        if episode.novel and episode.exposed_at is None and arena.exposed():
+@dataclass(frozen=True)
+class Referee:
+    """Passes percepts and actions between an arena and a player, and changes the rules on time."""
+
+    arena: Arena
+    schedule: Schedule
+    player: Player
+    record: bool = False
+    on_step: StepHook | None = None
+
+    def play(self, episode: Episode) -> None:
+        """Fill the episode in, which keeps what happened so far if the agent fails."""
+        arena, player = self.arena, self.player
+        changes = self.schedule.steps(episode.number)
+        present, active = next(changes)
+        arena.switch(in_force := present)
+        percept, episode.novel = arena.begin(episode.number, episode.seed), bool(present)
+        try:
+            self._tell(present)
+            player.start(self._keep(episode, percept))
+            self._listen(episode, None)
+            while percept.ending is None and (action := player.act()) is not None:
+                if active != in_force:
+                    arena.switch(in_force := active)
+                percept = self._step(episode, action, bool(present))
+                earlier, (present, active) = present, next(changes)
+                if present != earlier and percept.ending is None:
+                    arena.switch(in_force := present)
+                    self._tell(present)
+            episode.ending = percept.ending or (TIMED_OUT if player.is_out_of_time else "gave up")
+        finally:
+            episode.measures = dict(arena.measures())
+            episode.cost = episode.measures.pop("cost", episode.cost)
+
+    def _step(self, episode: Episode, action: Any, is_novel: bool) -> Percept:
+        player = self.player
+        model, is_exploring = player.model if self.record else None, player.is_exploring
+        try:
+            percept = self.arena.step(action)
+        except InputError as error:
+            raise player.refusal(error) from None
+        episode.novel |= is_novel
+        episode.steps += 1
+        episode.cost += percept.cost
+        episode.exploring_steps += is_exploring
+        if self.record:
+            episode.actions.append(as_action(action) or copy(action))
+            episode.explored.append(is_exploring)
+        player.observe(action, self._keep(episode, percept))
+        self._listen(episode, model)
+        return percept
+
+    def _tell(self, present: Active) -> None:
+        if self.player.is_told_the_rules:
+            self.player.tell(true_model(self.arena, self.schedule, present))
+
+    def _keep(self, episode: Episode, percept: Percept) -> Percept:
+        """Take note of a percept, and return it as the player is to get it."""
+        if episode.novel and episode.exposed_at is None and self.arena.exposed():
             episode.exposed_at = episode.steps
-        if record:
+        if self.player.is_told_the_rules:
+            percept = self.arena.unsealed(percept)
+        if self.record:
             episode.percepts.append(percept)
-            episode.scenes.append(arena.scene())
+            episode.scenes.append(self.arena.scene())
+        return percept
 
-    def listen(model: Any) -> None:
-        for surprise, what in player.fresh_surprises():
-            alarm = Alarm(episode.number, episode.steps, what, surprise if record else None, model)
-            episode.surprises.append(alarm)
-        if on_step:
-            on_step(arena, player.agent, episode)
-
-    present, active = next(changes)
-    arena.switch(present)
-    percept, in_force = arena.begin(episode.number, episode.seed), present
-    episode.novel = bool(present)
-    try:
-        keep(percept)
-        player.tell(arena.truth)
-        player.start(percept)
-        listen(None)
-        while percept.ending is None:
-            if active != in_force:
-                arena.switch(in_force := active)
-                player.tell(arena.truth)
-            if (action := player.act()) is None:
-                break
-            model, is_exploring = player.model if record else None, player.is_exploring
-            try:
-                percept = arena.step(action)
-            except InputError as error:
-                raise player.refusal(error) from None
-            episode.novel |= bool(present)
-            episode.steps += 1
-            episode.cost += percept.cost
-            episode.exploring_steps += is_exploring
-            if record:
-                episode.actions.append(as_action(action) or copy(action))
-                episode.explored.append(is_exploring)
-            keep(percept)
-            player.observe(action, percept)
-            listen(model)
-            earlier, (present, active) = present, next(changes)
-            if present != earlier and percept.ending is None:
-                # A novelty's names come with it, even if chance keeps its rules idle at first.
-                arena.switch(in_force := present)
-                player.tell(arena.truth)
-        episode.ending = percept.ending or (TIMED_OUT if player.is_out_of_time else "gave up")
-    finally:
-        episode.measures = arena.measures()
+    def _listen(self, episode: Episode, model: Any) -> None:
+        for surprise, what in self.player.fresh_surprises():
+            kept = surprise if self.record else None
+            episode.surprises.append(Alarm(episode.number, episode.steps, what, kept, model))
+        if self.on_step:
+            self.on_step(self.arena, self.player.agent, episode)

@@ -38,6 +38,7 @@ class Player:
 
     def __init__(self, entrant: Entrant, guard: Guard | None = None) -> None:
         self._entrant, self._guard = entrant, guard
+        self.is_told_the_rules = entrant.is_told_the_rules
         self.agent: Any = None
         self._told: Any = None
         self._surprises_seen = 0
@@ -52,9 +53,8 @@ class Player:
             )
         self.agent = agent
 
-    def tell(self, truth: Callable[[], Any]) -> None:
-        """Give the rules in force to an agent that is meant to know them."""
-        if self._entrant.is_told_the_rules and (model := truth()) is not self._told:
+    def tell(self, model: Any) -> None:
+        if model is not self._told:
             self._told = model
             getattr(self.agent, "tell", partial(setattr, self.agent, "model"))(model)
 

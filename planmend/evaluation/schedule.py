@@ -27,6 +27,10 @@ class Timing:
     per: str = "step"
     """How often `chance` is drawn."""
 
+    @property
+    def flickers(self) -> bool:
+        return self.per == "step" and self.chance < 1
+
     def covers(self, moment: Moment) -> bool:
         return self.start <= moment and (self.end is None or moment < self.end)
 
@@ -54,11 +58,20 @@ class Schedule:
             for index, timing in enumerate(self.timings)
             if draw() < timing.chance or timing.per == "step"
         ]
-        chances = {index: t.chance for index, t in timings if t.per == "step" and t.chance < 1}
+        chances = {index: timing.chance for index, timing in timings if timing.flickers}
         for step in count():
             present = tuple([index for index, timing in timings if timing.covers((episode, step))])
             idle = [index for index, chance in chances.items() if draw() >= chance]
             yield present, tuple([index for index in present if index not in idle])
+
+    def odds(self, present: Sequence[int]) -> list[tuple[float, tuple[int, ...]]]:
+        """Return what can be in force in a step, with its probability. The last is everything."""
+        odds: list[tuple[float, tuple[int, ...]]] = [(1.0, ())]
+        for index in present:
+            chance = self.timings[index].chance if self.timings[index].flickers else 1.0
+            without = [(share * (1 - chance), active) for share, active in odds if chance < 1]
+            odds = without + [(share * chance, (*active, index)) for share, active in odds]
+        return odds
 
 
 def split_timing(novelty: Any) -> tuple[Any, When]:

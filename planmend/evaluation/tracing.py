@@ -45,6 +45,7 @@ def _start(episode: Episode) -> dict[str, Any]:
         **_actions(first),
         "goal": write(first.goal),
         "state": first.state.to_json(),
+        **_types(first.state),
         **({"exposed": True} if episode.exposed_at == 0 else {}),
     }
 
@@ -62,18 +63,25 @@ def _step(episode: Episode, step: int, alarms: list[Alarm]) -> dict[str, Any]:
     }
     old, new = before.state.objects, after.state.objects
     if old is not new and old != new:
-        line["objects"] = dict(new)
+        line |= {"objects": dict(new), **_types(after.state)}
     if before.actions != after.actions:
         line |= _actions(after)
     if before.goal is not after.goal and before.goal != after.goal:
         line["goal"] = write(after.goal)
     if episode.explored[step - 1]:
         line["exploring"] = True
+    if after.interrupted:
+        line["interrupted"] = True
     if episode.exposed_at == step:
         line["exposed"] = True
     if alarms and (predicted := _predicted(alarms[-1], before.state, action)):
         line["predicted"] = predicted
     return line
+
+
+def _types(state: State) -> dict[str, Any]:
+    parents = {name: list(own) for name, own in state.objects.parents.items()}
+    return {"types": parents} if any(parents.values()) else {}
 
 
 def _actions(percept: Percept) -> dict[str, Any]:

@@ -19,10 +19,12 @@ from planmend.evaluation import metrics
 from planmend.evaluation.agent_loading import AgentLike, Entrant, find_agent
 from planmend.evaluation.arenas import open_arena
 from planmend.evaluation.arenas.base import Arena
-from planmend.evaluation.episodes import TIMED_OUT, Episode, StepHook, play_episode
+from planmend.evaluation.episodes import TIMED_OUT, Episode, Referee, StepHook, true_model
 from planmend.evaluation.guard import AgentFault, FaultKind, Guard
 from planmend.evaluation.player import Player
 from planmend.evaluation.schedule import Schedule, When, schedule_of, split_timing
+from planmend.evaluation.scoring import score_model
+from planmend.planning.model import Model
 
 DEFAULT_CALL_LIMIT = 60.0
 BASELINES = ("planner", "oracle")
@@ -60,7 +62,7 @@ class Trial:
     repairs: Sequence[Any] = ()
     failure: Failure | None = None
     baselines: Mapping[str, Sequence[Episode]] = field(default_factory=dict)
-    score: Mapping[str, Any] | None = None
+    score: dict[str, Any] | None = None
 
     @property
     def agent(self) -> str:
@@ -121,6 +123,7 @@ class Trial:
             ],
             "repairs": [repair.to_json() for repair in self.repairs],
             "failure": asdict(self.failure) if self.failure else None,
+            "score": self.score,
             "recovered": self.recovered,
             "oracle_timeouts": sum(e.oracle_ending == TIMED_OUT for e in self.episodes),
         }
@@ -129,8 +132,6 @@ class Trial:
                 name: [episode.to_json() for episode in episodes]
                 for name, episodes in self.baselines.items()
             }
-        if self.score is not None:
-            data["score"] = dict(self.score)
         return {**data, **metrics.paper_metrics(data), "metrics": metrics.trial_metrics(data)}
 
 
@@ -178,19 +179,21 @@ def run_trial(
     trial = prepare_trial(world, novelties, agent, before, after, seed, scramble, when, options)
     guard = None if trial.entrant.is_built_in else Guard(call_limit)
     player, prior = Player(trial.entrant, guard), trial.arena.prior()
+    referee = Referee(trial.arena, trial.schedule, player, record, on_step)
     try:
         with _seeded_globals(trial.seed), guard.watching() if guard else nullcontext():
             player.build(prior, timeout=timeout, seed=trial.seed)
             for number in trial.numbers:
                 trial.episodes.append(episode := trial.blank_episode(number))
-                changes = trial.schedule.steps(number)
-                play_episode(trial.arena, player, episode, changes, record, on_step)
+                referee.play(episode)
                 on_episode(number, len(trial.numbers))
             trial.model, trial.repairs = player.model, player.repairs()
     except AgentFault as fault:
         step = trial.episodes[-1].steps if trial.episodes else 0
         trial.failure = Failure(fault.kind, fault.message, fault.place, len(trial.episodes), step)
     _compare(trial, timeout, baselines)
+    if score and isinstance(trial.model, Model):
+        trial.score = _score(trial, timeout)
     return trial
 
 
@@ -239,7 +242,7 @@ def _play_with(
     player.build(trial.arena.prior(), timeout=timeout, seed=trial.seed)
     episodes = [trial.blank_episode(number) for number in numbers]
     for episode in episodes:
-        play_episode(trial.arena, player, episode, trial.schedule.steps(episode.number), record)
+        Referee(trial.arena, trial.schedule, player, record).play(episode)
     return episodes
 
 
@@ -259,6 +262,16 @@ def _compare(trial: Trial, timeout: float, with_baselines: bool) -> None:
         for best in trial.baselines.get("oracle") or play("oracle", missed):
             if best.number <= len(trial.episodes):
                 trial.episodes[best.number - 1].oracle_ending = best.ending
+
+
+def _score(trial: Trial, timeout: float) -> dict[str, Any]:
+    """Score the final model under the novelties that had come, and not gone, when it ended."""
+    last = trial.episodes[-1]
+    timings = enumerate(trial.schedule.timings)
+    present = tuple(index for index, timing in timings if timing.covers((last.number, last.steps)))
+    trial.arena.switch(present)
+    truth = partial(true_model, trial.arena, trial.schedule, present)
+    return score_model(trial.arena, trial.model, truth, trial.seed, timeout)
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """The boundary between a world and an agent. Only the prior, percepts and actions cross it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +28,8 @@ class Arena(ABC):
     """The built-in agents that can play here."""
     aliases: Mapping[str, str] = MappingProxyType({})
     """From real names to the scrambled ones that an agent gets."""
+    remarks: Sequence[str] = ()
+    """For people, too: what a generated novelty does, say."""
     length: tuple[int, int] = (5, 5)
     """The episodes before and after the change, unless a trial asks for others."""
 
@@ -55,6 +57,14 @@ class Arena(ABC):
         """Start a trial's episode, counted from 1. Worlds with a list of tasks take the next."""
         return self.reset(seed)
 
+    def fresh_starts(self, seeds: Sequence[int]) -> Iterator[Percept]:
+        """Start in turn some episodes that a trial does not have, to score a repair on."""
+        return map(self.reset, seeds)
+
+    def unsealed(self, percept: Percept) -> Percept:
+        """Return the last percept in the words of `truth`, where the prior lacks some of them."""
+        return percept
+
     @abstractmethod
     def step(self, action: Any) -> Percept:
         """Take an agent's action. One that the world does not accept is an `InputError`."""
@@ -74,7 +84,10 @@ class Arena(ABC):
     def draw(self, scene: Any, title: str = "", note: str = "") -> "Image": ...
 
     def measures(self) -> dict[str, float]:
-        """Return the family's own figures for the episode so far, such as time and energy."""
+        """Return the family's own figures for the episode so far, such as time and energy.
+
+        One named `cost` stands in for the sum of the percepts' costs.
+        """
         return {}
 
     def documents(self, model: Any, start: Percept) -> dict[str, str]:

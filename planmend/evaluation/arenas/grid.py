@@ -16,9 +16,11 @@ from planmend.envs.family import WorldLike
 from planmend.envs.grid.env import GridEnv
 from planmend.envs.grid.scene import Scene
 from planmend.envs.grid.switching import hand_over, under_rules, with_world
+from planmend.errors import InputError
 from planmend.evaluation.arenas.base import Active, Arena
 from planmend.evaluation.arenas.scrambling import Aliases, renamed
 from planmend.evaluation.arenas.symbolic import allows, offered_action
+from planmend.evaluation.generation import generate, is_generated, resolve
 from planmend.percept import Percept
 from planmend.planning.model import Action, Model
 from planmend.planning.state import Change, Fact, State
@@ -61,9 +63,12 @@ class GridArena(Arena):
         self._active: Active = ()
         self._present: Active = ()
         self._before: tuple[State, Action] | None = None
-        changed = self._plain_stage(tuple(range(len(novelties)))).env.world
         self.name = usual.name
-        self.novelties = [str(novelty) for novelty in changed.novelties]
+        self.novelties = [
+            given if is_generated(given) else str(self._with_first(count).novelties[-1])
+            for count, given in enumerate(novelties, 1)
+        ]
+        self._with_first(len(novelties))
 
     @property
     def env(self) -> GridEnv:
@@ -132,6 +137,9 @@ class GridArena(Arena):
         hidden: dict[Fact, float] = {(name,): variables[name] for name in names}
         return self._percept.state.after(Change(values=hidden))
 
+    def _with_first(self, count: int) -> World:
+        return self._plain_stage(tuple(range(count))).env.world
+
     def _plain_stage(self, active: Active) -> _Stage:
         if active not in self._plain:
             env = self._make_env([self._requests[index] for index in active])
@@ -173,7 +181,14 @@ def open_arena(
     scramble: bool,
     options: Mapping[str, Any],
 ) -> GridArena:
+    for name in (name for name in ("true_domain", "test_problems") if name in options):
+        raise InputError(f"{world} takes no {name}; only a PDDL domain does")
     settings = {"observation": "lidar", "novelty_seed": seed, **options}
-    return GridArena(
-        lambda some: GridEnv(world, novelties=some, **settings), novelties, seed, scramble
-    )
+
+    def make_env(some: list[Any]) -> GridEnv:
+        return GridEnv(world, novelties=resolve(world, some, options), **settings)
+
+    arena = GridArena(make_env, novelties, seed, scramble)
+    specs = filter(is_generated, novelties)
+    arena.remarks = [f"{spec}: {generate(world, spec, options).about}" for spec in specs]
+    return arena

@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
+from planmend.planning.state import alternatives
+
 T = TypeVar("T")
 
 _CONSONANTS, _VOWELS = "bdfgjklmnprstvz", "aeiou"
@@ -42,7 +44,12 @@ def renamed(value: T, names: Mapping[str, str], spared: Collection[type | str] =
         if type(part) in spared:
             return part
         if isinstance(part, str):
-            return names.get(part, part)
+            is_union = part.startswith("(either ")
+            return (
+                f"(either {' '.join(visit(alternatives(part)))})"
+                if is_union
+                else names.get(part, part)
+            )
         if isinstance(part, Mapping):
             return {visit(key): visit(member) for key, member in part.items()}
         if is_dataclass(part) and not isinstance(part, type):
