@@ -2,16 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from planmend.errors import InputError, unknown
 from planmend.percept import Ending
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 ENDINGS: dict[str | None, Ending] = {"GOAL": "goal", "FAIL": "death", "TIME": "time"}
 
@@ -51,13 +48,13 @@ class Screen:
         self._mode, self._seconds = mode, 1 / frames_a_second
         self._window: Any = None
 
-    def show(self, picture: "Image") -> NDArray[np.uint8] | None:
+    def show(self, picture: Any) -> Any:
         if self._mode != "human":
-            return np.array(picture)
+            return picture
         from planmend.envs.grid.pictures import Window
 
         self._window = self._window or Window()
-        self._window.show(np.array(picture), self._seconds)
+        self._window.show(picture, self._seconds)
         return None
 
     def close(self) -> None:

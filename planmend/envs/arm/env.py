@@ -61,6 +61,8 @@ class ArmEnv(gymnasium.Env[Any, Any]):
 
     metadata = {"render_modes": list(_RENDER_MODES), "render_fps": _FRAMES_A_SECOND}  # noqa: RUF012
 
+    _simulator: Simulator
+
     def __init__(self, world: str, **options: Any) -> None:
         check_arguments(_Settings, options, _RENDER_MODES)
         settings = _Settings(world, **options)
@@ -167,6 +169,7 @@ class ArmEnv(gymnasium.Env[Any, Any]):
         self._require_reset()
         self._simulator.step(numbers("the action", action, (4,)).clip(-1, 1))
         self.steps += 1
+        was_there = self._payoff.explore and distance_to_target(self._seen) < REACHED
         self._seen = self._simulator.observe(self._target)
         distance, payoff = distance_to_target(self._seen), self._payoff
         reached, truncated = distance < REACHED, self.steps >= self.max_steps
@@ -176,7 +179,7 @@ class ArmEnv(gymnasium.Env[Any, Any]):
             total = self._withheld + reward
             reward, self._withheld = (total, 0.0) if terminated or truncated else (0.0, total)
         info: dict[str, Any] = {"distance": distance, "is_success": reached}
-        if reached and not self.continuing:
+        if reached and not (self.continuing or was_there):
             info["termination_reason"] = "GOAL"
         elif truncated:
             info["termination_reason"] = "TIME"
@@ -217,7 +220,7 @@ class ArmEnv(gymnasium.Env[Any, Any]):
     def render(self) -> Any:
         if self.render_mode is None:
             return None
-        return self._screen.show(self._camera.picture(self.task, self.snapshot()))
+        return self._screen.show(np.array(self._camera.picture(self.task, self.snapshot())))
 
     def close(self) -> None:
         self._screen.close()

@@ -24,11 +24,6 @@ NOVELTIES = {
         "place",
         {"fingers_jammed": True, "airborne": 0.0},
     ),
-    "oilyfingers": Novelty(
-        "The block slips from the fingers, so it has to be pushed",
-        "place",
-        {"grip_friction": 0.003, "airborne": 0.0},
-    ),
     "slowarm": Novelty(
         "The arm is too slow to strike, so the puck has to be pushed",
         "slide",

@@ -29,7 +29,7 @@ OBJECT, OBJECT_VELOCITY = slice(13, 16), slice(16, 19)
 
 _SUBSTEPS = 20
 _DOWNWARDS = np.array([1.0, 0.0, 1.0, 0.0])
-_FINGER_LINKS = ("robot0:r_gripper_finger_link", "robot0:l_gripper_finger_link")
+_FINGER_JOINTS = ("robot0:r_gripper_finger_joint", "robot0:l_gripper_finger_joint")
 _STEPS_TO_HOME, _STEPS_TO_START = 10, 5
 
 
@@ -41,13 +41,7 @@ class Simulator:
         self._mujoco = load_mujoco()
         self.model = copy(_scene(task.scene))
         self.data = self._mujoco.MjData(self.model)
-        if task.grip_friction != 1:
-            for link in _FINGER_LINKS:
-                # The geometry of higher priority alone decides a contact's friction.
-                finger = self.model.geom(link)
-                finger.priority[0], finger.friction[:] = 1, finger.friction * task.grip_friction
-        joints = [self.model.joint(link.replace("link", "joint")) for link in _FINGER_LINKS]
-        self._fingers = [int(joint.qposadr[0]) for joint in joints]
+        self._fingers = [int(self.model.joint(name).qposadr[0]) for name in _FINGER_JOINTS]
         self._grip = self.model.site("robot0:grip").id
         self._wrist = self.model.body("robot0:gripper_link").id
 

@@ -27,6 +27,7 @@ _OPEN, _SHUT = 1.0, -1.0
 _GAIN = 1.4 / STRIDE
 """The arm covers about two thirds of what a step asks for."""
 _PATIENCE = 40
+_AJAR = 0.03
 _LIFT = 0.04
 _BEHIND = 0.065
 _PUSH_STRIDE = 0.025
@@ -42,18 +43,22 @@ _SURE_STRIKE = 0.6
 _LONGEST_TEE = 0.2
 _CORNER = 0.011
 _SLANT = 0.35
-_SLOWEST_SWING = 0.35
+_SLOWEST_SWING = 0.45
 """A swing that covers less than this share of what it asked for is no strike."""
 _AT_REST = 2e-4
 
 
 def is_held(observation: Vector) -> bool:
     gap = observation[FINGERS].sum()
-    return bool(0.03 < gap < 0.08 and _length(observation[OBJECT] - observation[GRIPPER]) < 0.03)
+    return bool(_AJAR < gap < 0.08 and _length(observation[OBJECT] - observation[GRIPPER]) < 0.03)
 
 
 def is_hovering(observation: Vector) -> bool:
     return _length(observation[OBJECT] + HOVER * _UP - observation[GRIPPER]) < 0.02
+
+
+def is_behind(observation: Vector) -> bool:
+    return _length(_stance(observation, observation[TARGET]) - observation[GRIPPER]) < 0.02
 
 
 class Skills:
@@ -70,7 +75,9 @@ class Skills:
 
     def grasp(self) -> bool:
         """Close the fingers on the object, and lift it to see that they hold it."""
-        if not self._go(lambda: self._seen[OBJECT], 0.008, _OPEN, patience=12):
+        self._act(np.zeros(3), _OPEN)
+        has_opened = self._seen[FINGERS].sum() > _AJAR
+        if not (has_opened and self._go(lambda: self._seen[OBJECT], 0.008, _OPEN, patience=12)):
             return self._back_off()
         self._wait(3)
         lifted = self._seen[GRIPPER] + _LIFT * _UP
@@ -82,19 +89,32 @@ class Skills:
         goal = seen[TARGET] + seen[GRIPPER] - seen[OBJECT]
         return self._go(lambda: goal, 0.01)
 
+    def align(self) -> bool:
+        """Come down behind the object, as seen from the target."""
+        self._get_behind(self._seen[TARGET])
+        return is_behind(self._seen) or self._back_off()
+
     def push(self) -> bool:
         self._push_to(self._seen[TARGET], REACHED / 2)
         self._let_it_stop()
+        self._rise()
         return True
 
     def strike(self) -> bool:
-        """Send the puck on its way. For a long shot, push it forward first."""
-        way, distance = self._line_to(self._seen[TARGET])
+        """Swing back, which shows whether the arm is quick enough, and hit the puck.
+
+        For a long shot, push it forward first.
+        """
+        way, distance = _line(self._seen, self._seen[TARGET])
+        raised = self._seen[GRIPPER]
+        self._act(-way)
+        if _length(self._seen[GRIPPER] - raised) < _SLOWEST_SWING * STRIDE:
+            return self._back_off()
         if distance > _SURE_STRIKE:
             forward = min(distance - _SURE_STRIKE + REACHED, _LONGEST_TEE)
             self._push_to(self._seen[OBJECT] + way * forward, 0.03)
             self._let_it_stop()
-            way, distance = self._line_to(self._seen[TARGET])
+            way, distance = _line(self._seen, self._seen[TARGET])
         # A flat side of the fingers would turn a slanting shot, so that is played off the corner.
         longer, shorter = np.argsort(-abs(way[:2]))
         slant = abs(way[shorter] / way[longer])
@@ -102,13 +122,12 @@ class Skills:
         stance[shorter] -= math.copysign(_CORNER * min(slant, _SLANT), way[shorter])
         self._go_over(lambda: stance, 0.004)
         self._go(lambda: stance, 0.002, patience=8)
-        swing = way * STRIDE * math.sqrt(distance / _FULL_STRIKE)
-        before = self._seen[GRIPPER]
+        swing = way * math.sqrt(distance / _FULL_STRIKE)
         for _ in range(2):
-            self._act(swing / STRIDE)
-        covered = _length(self._seen[GRIPPER] - before) / 2 / min(_length(swing), STRIDE)
+            self._act(swing)
         self._let_it_stop()
-        return covered > _SLOWEST_SWING or self._back_off()
+        self._rise()
+        return True
 
     def rest(self) -> None:
         """Let one step pass, without sagging away from the object."""
@@ -118,24 +137,20 @@ class Skills:
 
     def _push_to(self, goal: Vector, tolerance: float) -> None:
         for _ in range(_PUSH_STEPS):
-            way, distance = self._line_to(goal)
+            way, distance = _line(self._seen, goal)
             if distance < tolerance or not self._task.can_reach(self._seen[OBJECT]):
                 return
             offset = self._seen[OBJECT] - self._seen[GRIPPER]
             ahead = float(offset @ way)
             askew = offset - ahead * way
             if ahead < 0 or _length(askew) > _ASKEW:
-                stance = self._seen[OBJECT] - way * _BEHIND
-                self._go_over(stance.copy, 0.01)
-                self._go(stance.copy, 0.008, patience=10)
+                self._get_behind(goal)
             else:
                 self._act((way * min(_PUSH_STRIDE, distance / 3) + askew * 1.4) / STRIDE)
 
-    def _line_to(self, goal: Vector) -> tuple[Vector, float]:
-        """Return the direction along the table from the object, and the distance."""
-        line = (goal - self._seen[OBJECT]) * (1, 1, 0)
-        distance = _length(line)
-        return line / max(distance, 1e-9), distance
+    def _get_behind(self, goal: Vector) -> None:
+        self._go_over(lambda: _stance(self._seen, goal), 0.01)
+        self._go(lambda: _stance(self._seen, goal), 0.008, patience=12)
 
     def _back_off(self) -> bool:
         self._go_over(lambda: self._seen[OBJECT], 0.008, _OPEN)
@@ -144,11 +159,13 @@ class Skills:
     def _go_over(
         self, place: Callable[[], Vector], tolerance: float, fingers: float = _SHUT
     ) -> bool:
-        """Rise clear of the object first."""
+        self._rise(fingers)
+        return self._go(lambda: place() + HOVER * _UP, tolerance, fingers)
+
+    def _rise(self, fingers: float = _SHUT) -> None:
         clear = np.append(self._seen[GRIPPER][:2], self._seen[OBJECT][2] + HOVER)
         if self._seen[GRIPPER][2] < clear[2]:
             self._go(lambda: clear, 0.02, fingers)
-        return self._go(lambda: place() + HOVER * _UP, tolerance, fingers)
 
     def _go(
         self,
@@ -176,6 +193,17 @@ class Skills:
 
     def _act(self, move: Vector, fingers: float = _SHUT) -> None:
         self._seen = self._step(np.append(move / max(1, abs(move).max()), fingers))
+
+
+def _line(observation: Vector, goal: Vector) -> tuple[Vector, float]:
+    """Return the direction along the table from the object, and the distance."""
+    line = (goal - observation[OBJECT]) * (1, 1, 0)
+    distance = _length(line)
+    return line / max(distance, 1e-9), distance
+
+
+def _stance(observation: Vector, goal: Vector) -> Vector:
+    return observation[OBJECT] - _line(observation, goal)[0] * _BEHIND
 
 
 def _length(vector: Vector) -> float:

@@ -4,14 +4,22 @@ import math
 from functools import cache
 
 from planmend.envs.arm.simulator import GRIPPER, OBJECT, TARGET, Vector
-from planmend.envs.arm.skills import is_held, is_hovering
-from planmend.envs.arm.tasks import REACHED, TASKS, Task
-from planmend.planning.formulas import Atom, Effect, Formula, Not, Parameter, SetAtom
+from planmend.envs.arm.skills import is_behind, is_held, is_hovering
+from planmend.envs.arm.tasks import REACHED, Task
+from planmend.planning.formulas import Atom, Effect, Not, Parameter, SetAtom
 from planmend.planning.model import Behaviour, Case, Model, Vocabulary
 from planmend.planning.state import Objects, Relation, State
 
 _THING = "thing"
-_PREDICATES = ("at-target", "gripper-above", "holding", "lost", "within-reach", "on-table")
+_PREDICATES = (
+    "at-target",
+    "gripper-above",
+    "gripper-behind",
+    "holding",
+    "lost",
+    "within-reach",
+    "on-table",
+)
 _STRIKE_HITS, _PUSH_HITS = 0.85, 0.98
 _MISSES_IN_REACH = {"strike": 0.3, "push": 0.5}
 
@@ -31,6 +39,7 @@ def state_of(task: Task, observation: Vector) -> State:
             ("holding", task.thing): is_in_hand,
             ("lost", task.thing): not is_in_play,
             ("gripper-above", task.thing): not has_arrived and is_hovering(observation),
+            ("gripper-behind", task.thing): not has_arrived and is_behind(observation),
             ("within-reach", "target"): task.can_reach(observation[TARGET]),
             ("on-table", "target"): observation[TARGET][2] - task.things[2][0] < REACHED / 2,
         }
@@ -43,34 +52,40 @@ def _objects(thing: str) -> Objects:
     return Objects({thing: _THING, "target": _THING})
 
 
-def goal_of(task: Task) -> Formula:
+def goal_of(task: Task) -> Atom:
     return Atom("at-target", (task.thing,))
 
 
 def model_of(task: Task) -> Model:
     """Each action is a skill. One that the task's physics rule out has no case."""
-    arrived, above, holding, lost = (Atom(name, (task.thing,)) for name in _PREDICATES[:4])
+    arrived, above, behind, holding, lost = (Atom(name, (task.thing,)) for name in _PREDICATES[:5])
     leaves = SetAtom(above, False)
 
-    def shot(name: str, hits: float, cost: float, *needs: Formula) -> tuple[Case, ...]:
+    def shot(name: str, hits: float, cost: float, stance: Atom) -> tuple[Case, ...]:
         def case(label: str, chance: float, *effects: Effect) -> Case:
-            return Case((), (above, *needs), (leaves, *effects), cost, chance=chance, label=label)
+            return Case(
+                (), (stance,), (SetAtom(stance, False), *effects), cost, chance=chance, label=label
+            )
 
         missed = case("misses", _MISSES_IN_REACH[name])
         return case("", hits, SetAtom(arrived)), missed, case("loses", 1, SetAtom(lost))
 
-    usual = TASKS[task.name]
     cases: dict[str, tuple[Case, ...]] = {"reach": (Case(effects=(SetAtom(arrived),), cost=1),)}
     if task.things:
-        cases["reach"] = (Case((), (Not(holding), Not(lost)), (SetAtom(above),), 1),)
-        near = (Atom(name, ("target",)) for name in _PREDICATES[4:])
-        cases["push"] = shot("push", _PUSH_HITS, 3, *near)
+        cases["reach"] = (
+            Case((), (Not(holding), Not(lost)), (SetAtom(above), SetAtom(behind, False)), 1),
+        )
         if task.fingers_move:
-            grips = not task.fingers_jammed and task.grip_friction == usual.grip_friction
-            cases["grasp"] = (Case((), (above,), (leaves, SetAtom(holding)), 1),) if grips else ()
+            grasp = Case((), (above,), (leaves, SetAtom(holding)), 1)
+            cases["grasp"] = () if task.fingers_jammed else (grasp,)
             cases["place"] = (Case((), (holding,), (SetAtom(arrived),), 1),)
         else:
-            cases["strike"] = shot("strike", _STRIKE_HITS, 1) if task.speed == usual.speed else ()
+            cases["strike"] = (
+                shot("strike", _STRIKE_HITS, 1, above) if task.speed == 1 else ()
+            )
+        near = (Atom(name, ("target",)) for name in _PREDICATES[5:])
+        cases["align"] = (Case((), (above, *near), (leaves, SetAtom(behind)), 1),)
+        cases["push"] = shot("push", _PUSH_HITS, 2, behind)
     names = _PREDICATES if task.things else _PREDICATES[:1]
     vocabulary = Vocabulary(
         f"fetch-{task.name}",

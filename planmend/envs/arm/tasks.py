@@ -30,9 +30,8 @@ class Task:
     """The share of targets that lie above the table, where there is an object."""
     fingers_move: bool = False
     fingers_jammed: bool = False
-    grip_friction: float = 1.0
     speed: float = 1.0
-    """This and the friction between fingers and object are factors on the scene's own."""
+    """A factor on how far an action moves the gripper."""
 
     def can_reach(self, place: Iterable[float]) -> bool:
         spans = zip(self.workspace or self.targets, place, strict=True)

@@ -1,0 +1,58 @@
+"""The arguments that single and batched environments share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from planmend.domains.loading import as_list
+from planmend.envs.bodies import check_arguments
+from planmend.envs.grid.settings import bounded
+from planmend.envs.grid.slots import Slots
+from planmend.envs.point import sensors
+from planmend.envs.point.field import Field
+from planmend.envs.point.novelties import is_physical
+from planmend.errors import InputError, unknown
+
+RENDER_MODES = ("ansi", "rgb_array", "human")
+_OWN = ("world", "observation", "render_mode")
+
+
+@dataclass(frozen=True)
+class Settings:
+    world: str
+    novelties: Any = ()
+    novelty_seed: int = 0
+    observation: str = "vector"
+    size: int | None = None
+    layout: Any = None
+    seed: int | None = None
+    max_steps: int | None = None
+    reward_shares: Mapping[str, float] | None = None
+    beams: int = 8
+    spare_items: int = 0
+    overrides: Mapping[str, Any] | None = None
+    render_mode: str | None = None
+
+    @classmethod
+    def of(cls, world: str, options: Mapping[str, Any]) -> "Settings":
+        check_arguments(cls, options, RENDER_MODES)
+        settings = cls(world, **{**options, "novelties": as_list(options.get("novelties"))})
+        if settings.observation not in sensors.OBSERVATIONS:
+            raise InputError(unknown("observation", settings.observation, sensors.OBSERVATIONS))
+        return settings
+
+    def for_grid(self) -> dict[str, Any]:
+        """Return the arguments of the grid world that the body rolls on."""
+        given = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _OWN}
+        return {**given, "novelties": [n for n in self.novelties if not is_physical(n)]}
+
+    def sensor(self, field: Field) -> sensors.Sensor:
+        match self.observation:
+            case "lidar":
+                slots = Slots(field.batch.world, self.spare_items, 0)
+                return sensors.Lidar(slots, bounded("beams", self.beams, 1))
+            case "raster":
+                return sensors.Raster(field)
+            case "symbolic":
+                return sensors.Symbolic(field)
+        return sensors.Vector(field)

@@ -1,0 +1,87 @@
+"""One body's state as plain JSON data and back, and as a scene to draw."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, cast
+
+import numpy as np
+
+from planmend.envs.bodies import ENDINGS, numbers
+from planmend.envs.grid.display import scene_of
+from planmend.envs.grid.scene import Scene
+from planmend.envs.grid.snapshots import take_snapshot
+from planmend.envs.point import kernel as k
+from planmend.envs.point.field import HEADINGS, REASONS, Field
+from planmend.errors import InputError
+from planmend.mechanics.point import SPEED_LIMIT
+from planmend.percept import Ending
+
+_COLUMNS = {"position": k.X, "velocity": k.VX, "target": k.TARGET_X}
+
+
+def snapshot_of(field: Field, index: int) -> dict[str, Any]:
+    own = {key: field.bodies[index, at : at + 2].tolist() for key, at in _COLUMNS.items()}
+    board = take_snapshot(field.batch, index)
+    del board["pos"], board["facing"]
+    return {**board, **own}
+
+
+def read_snapshot(field: Field, data: object) -> tuple[dict[str, Any], dict[int, Any]]:
+    """Return the grid's snapshot, and the body's values for `Field.place`."""
+    if not isinstance(data, Mapping) or not _COLUMNS.keys() <= data.keys():
+        raise InputError(
+            f"initial: must be a dict like snapshot()'s, with {', '.join(_COLUMNS)} and the grid"
+        )
+    own = {key: numbers(f"initial: {key}", data[key], (2,)) for key in _COLUMNS}
+    height, width = field.batch.grids.shape[1:]
+    corner, fastest = (width / 2, height / 2), (2 * SPEED_LIMIT,) * 2
+    for key, most in (("position", corner), ("velocity", fastest), ("target", corner)):
+        if not (abs(own[key]) < most).all():
+            raise InputError(f"initial: {key} must lie within ±{most[0]:g} and ±{most[1]:g}")
+    board = {key: value for key, value in data.items() if key not in _COLUMNS}
+    cells = {
+        key: [round(v) for v in field.cell(*own[key].tolist())] for key in ("position", "target")
+    }
+    for key, item in (("position", "wall"), ("target", "target")):
+        found = _item_at(board, *cells[key])
+        if found is not None and (found == item) == (key == "position"):
+            raise InputError(f"initial: {key} lies in cell {cells[key]}, which holds {found}")
+    given = {_COLUMNS[key]: pair for key, pair in own.items()}
+    return {**board, "pos": cells["position"], "facing": "north"}, given
+
+
+def _item_at(board: Mapping[str, Any], row: int, col: int) -> Any:
+    """A faulty grid gives None here, and is refused by the grid's own reader."""
+    try:
+        return board["legend"][board["grid"][row][col]]
+    except (LookupError, TypeError):
+        return None
+
+
+def ending_of(field: Field, index: int) -> Ending | None:
+    body = field.bodies[index]
+    reason = k.TIME * body[k.IS_LATE] if field.batch.world.payoff.explore else body[k.REASON]
+    return ENDINGS.get(REASONS[int(reason)])
+
+
+def scene_in(field: Field, index: int) -> Scene:
+    body = field.bodies[index].tolist()
+    return replace(
+        scene_of(field.batch, index, list(HEADINGS)),
+        position=cast(tuple[int, int], field.cell(body[k.X], body[k.Y])),
+        steps=int(body[k.STEPS]),
+        action=f"speed {body[k.VX]:+.1f}, {body[k.VY]:+.1f}" if body[k.STEPS] else None,
+        succeeded=not body[k.CONTACT],
+        reward=body[k.REWARD],
+        cost=float(np.sign(body[k.STEPS])),
+        ending=ending_of(field, index),
+    )
+
+
+def picture_of(scene: Scene, mode: str) -> Any:
+    from planmend.envs.grid.pictures import draw_scene, draw_text
+
+    if mode != "ansi":
+        return draw_scene(scene)
+    row, col = scene.position
+    return draw_text(replace(scene, position=(round(row), round(col))))

@@ -1,0 +1,152 @@
+"""The point mass behind the seal. A waypoint controller carries out the grid's actions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from planmend.agents.point import POINT_AGENTS, BodyModel, Steered
+from planmend.envs.bodies import ENDINGS
+from planmend.envs.family import WorldLike
+from planmend.envs.grid.env import GridEnv
+from planmend.envs.grid.scene import Scene
+from planmend.envs.grid.switching import hand_over
+from planmend.envs.point import kernel as k
+from planmend.envs.point.field import HEADINGS, REASONS, Field, check_rules
+from planmend.envs.point.novelties import describe, dynamics_with, is_physical
+from planmend.envs.point.pilot import Cell, Lookout, Pilot
+from planmend.envs.point.settings import Settings
+from planmend.envs.point.states import scene_in
+from planmend.errors import InputError
+from planmend.evaluation.arenas.base import Active
+from planmend.evaluation.arenas.grid import GridArena
+from planmend.evaluation.arenas.symbolic import offered_action
+from planmend.mechanics.point import Dynamics, Stretch
+from planmend.percept import Percept
+
+
+class PointArena(GridArena):
+    agents = POINT_AGENTS
+
+    def __init__(self, settings: Settings, seed: int, scramble: bool) -> None:
+        def make_grid(some: list[Any]) -> GridEnv:
+            env = GridEnv(settings.world, **replace(settings, novelties=some).for_grid())
+            check_rules(env.world)
+            return env
+
+        self._all = settings.novelties
+        dynamics_with(self._all)
+        super().__init__(make_grid, self._all, seed, scramble)
+        others = iter(self.novelties)
+        self.novelties = [describe(n) if is_physical(n) else next(others) for n in self._all]
+        self._dynamics = Dynamics()
+        self._truths: dict[tuple[int, Dynamics], BodyModel] = {}
+        self._field = Field(self.env._batch, self._dynamics)
+
+    def prior(self) -> BodyModel:
+        return BodyModel.of(super().prior(), Dynamics())
+
+    def truth(self) -> BodyModel:
+        model = super().truth()
+        return self._truths.setdefault(
+            (id(model), self._dynamics), BodyModel.of(model, self._dynamics)
+        )
+
+    def switch(self, active: Active) -> None:
+        super().switch(active)
+        self._dynamics = dynamics_with([self._all[index] for index in active])
+
+    def reset(self, seed: int) -> Percept:
+        percept = super().reset(seed)
+        self._bring_up_to_date()
+        field = self._field
+        field.place(0)
+        names = np.array(self.env.item_names)[field.batch.grids[0]]
+        self._lookout = Lookout(~np.isin(names, ("wall", "hole")), self._cell(k.TARGET_X))
+        nothing = Stretch(field.vectors.copy(), np.zeros((0, 2)), np.zeros(0, bool))
+        self._percept = replace(percept, observation=nothing)
+        return self._percept
+
+    def step(self, action: Any) -> Percept:
+        chosen = offered_action(action, self._stage.actions, {})
+        self._before = (self._whole_state(), chosen)
+        if (stage := self._due_stage()) is not self._stage:
+            hand_over(self.env, stage.env)
+            self._stage = stage
+        self._bring_up_to_date()
+        field, heading = self._field, HEADINGS[chosen.name]
+        row, col = self._cell(k.CELL_X)
+        cell = (row - heading[1], col + heading[0])
+        believed = action.dynamics if isinstance(action, Steered) else Dynamics()
+        pilot = Pilot(believed, field.centre(*cell), heading, self._lookout.onward(cell, heading))
+        stretch, reward, verdict = self._fly(pilot)
+        ending = ENDINGS.get(REASONS[int(field.bodies[0, k.REASON])])
+        if ending == "goal":
+            field.arrive(0)
+        if ending in ("goal", "death"):
+            verdict = True if self._cell(k.CELL_X) == cell else None
+        self._percept = Percept(
+            stage.env.symbolic_state(),
+            stage.goal,
+            dict(stage.actions),
+            stretch,
+            succeeded=bool(verdict),
+            cost=1,
+            reward=reward,
+            ending=ending,
+            interrupted=verdict is None,
+        )
+        return self._percept
+
+    def _fly(self, pilot: Pilot) -> tuple[Stretch, float, bool | None]:
+        field, body = self._field, self._field.bodies[0]
+        seen, contacts = [field.vectors[0].tolist()], []
+        actions: list[list[float]] = []
+        reward, verdict = 0.0, None
+        while verdict is None and not (actions and body[k.REASON]):
+            actions.append(pilot.steer(seen[-1]))
+            field.step(np.array(actions[-1:]))
+            seen.append(field.vectors[0].tolist())
+            contacts.append(bool(body[k.CONTACT]))
+            reward += body.item(k.REWARD)
+            verdict = pilot.verdict(seen[-1], contacts[-1])
+        return Stretch(np.array(seen), np.array(actions), np.array(contacts)), reward, verdict
+
+    def _bring_up_to_date(self) -> None:
+        field, batch = self._field, self.env._batch
+        if field.batch is not batch or field.dynamics != self._dynamics:
+            self._field = Field(batch, self._dynamics, field)
+
+    def _cell(self, column: int) -> Cell:
+        row, col = self._field.cell(*self._field.bodies[0, column : column + 2].tolist())
+        return round(row), round(col)
+
+    def exposed(self) -> bool:
+        if self._before is not None and self._field.dynamics != Dynamics():
+            return True
+        return not self._percept.interrupted and super().exposed()
+
+    def scene(self) -> Scene:
+        scene = scene_in(self._field, 0)
+        if self._before is None:
+            return scene
+        percept, action = self._percept, self._before[1].name
+        worked = percept.succeeded or percept.interrupted
+        return replace(scene, action=action, succeeded=worked, reward=percept.reward)
+
+    def measures(self) -> dict[str, float]:
+        return {"motor_steps": int(self._field.bodies[0, k.STEPS])}
+
+
+def open_arena(
+    world: WorldLike,
+    novelties: Sequence[Any],
+    seed: int,
+    scramble: bool,
+    options: Mapping[str, Any],
+) -> PointArena:
+    if options.get("observation", "vector") != "vector":
+        raise InputError("observation: in a trial the point's is always its vector, step by step")
+    given = {"novelty_seed": seed, **options, "novelties": novelties}
+    return PointArena(Settings.of(str(world), given), seed, scramble)
