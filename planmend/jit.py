@@ -1,10 +1,12 @@
 """numba's decorator with our settings, in a form that keeps functions typed."""
 
 from collections.abc import Callable
+from functools import partial
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba import njit
+from numba import njit, typeof
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
@@ -26,3 +28,24 @@ def compiled(function: FunctionT) -> FunctionT:
 
 def inlined(function: FunctionT) -> FunctionT:
     return cast(FunctionT, njit(_nrt=False, forceinline=True)(function))
+
+
+class Bound(partial[Any]):
+    """A compiled function with all its arguments. Calls skip numba's look-up of their types."""
+
+    _place: tuple[str, str]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _bound_again, (*self._place, *self.args)
+
+
+def bound(function: Any, *arguments: Any) -> Bound:
+    is_compiled = hasattr(function, "compile")  # Not under NUMBA_DISABLE_JIT.
+    entry = function.compile(tuple(map(typeof, arguments))) if is_compiled else function
+    call = Bound(entry, *arguments)
+    call._place = (function.__module__, function.__name__)
+    return call
+
+
+def _bound_again(module: str, name: str, *arguments: Any) -> Bound:
+    return bound(getattr(import_module(module), name), *arguments)

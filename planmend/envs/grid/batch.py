@@ -1,5 +1,7 @@
 """The state of many copies of one world. A single environment is a batch of one."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,6 +12,7 @@ from planmend.envs.grid.placement import draw_layouts, placement_arguments
 from planmend.envs.grid.routes.drawer import RouteDrawer
 from planmend.envs.grid.tables import RuleTables
 from planmend.errors import InputError
+from planmend.jit import Bound, bound
 
 
 class Batch:
@@ -21,7 +24,6 @@ class Batch:
         self.messages = tables.messages
         route = world.layout.route
         self.routes = RouteDrawer(world, route) if route else None
-        self.nearness = Nearness(world, route, count) if route else None
         self._placement = () if route else placement_arguments(world)
         held = [world.layout.inventory.get(item, 0) for item in world.items]
         self._fresh = np.array([0] * k.COUNTERS + [*held, *world.variables.values()], np.int32)
@@ -30,14 +32,30 @@ class Batch:
         self.agents = np.tile(self._fresh, (count, agents, 1))
         self.scores = np.zeros((count, agents, 3))
         self.streams = np.zeros(count, np.uint64)
-        self._step_arguments = (self.grids, self.agents, self.scores, self.streams)
-        self._step_arguments += tables.arguments  # type: ignore[assignment]
+        self.actions = np.zeros((count, agents), np.int64)
+        """By world and agent. Each must be in range, or `kernel.SKIP`."""
+        self._tables = tables.arguments
+        self.nearness = Nearness(world, route, count) if route else None
+
+    @cached_property
+    def passes(self) -> list[Bound]:
+        """Calling these in turn takes `actions`. They are compiled on first use."""
+        state = (self.grids, self.agents, self.scores)
+        step = bound(k.step, self.actions, *state, self.streams, *self._tables)
+        return [step, self.nearness.measuring(*state)] if self.nearness else [step]
+
+    @cached_property
+    def cells(self) -> "tuple[memoryview[int], memoryview[int], memoryview[float]]":
+        """Flat views of `actions`, `agents` and `scores`, which index far faster than arrays."""
+        return tuple(a.reshape(-1).data for a in (self.actions, self.agents, self.scores))  # type: ignore[return-value]
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "cells"}
 
     def step(self, actions: NDArray[np.int64]) -> None:
-        """`actions[world, agent]` must be in range, or `kernel.SKIP`."""
-        k.step(actions, *self._step_arguments)  # type: ignore[call-arg]
-        if self.nearness:
-            self.nearness.measure(self.grids, self.agents, self.scores)
+        self.actions[:] = actions
+        for run in self.passes:
+            run()
 
     def clear(self, chosen: k.Flags | int) -> None:
         """Give the chosen worlds' agents their starting inventory, and no history."""

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from planmend.domains.cells import FACINGS
 from planmend.envs.grid import kernel as k
@@ -13,8 +12,8 @@ from planmend.envs.grid.scene import Scene
 from planmend.percept import Ending
 
 FRAMES_PER_SECOND = 6
-_REASONS = np.array([[None, "TIME"], ["GOAL", "GOAL"], ["FAIL", "FAIL"]], object)
-"""By the kernel's ending, and by whether the time is up."""
+REASONS = np.array([None, "TIME", "GOAL", "GOAL", "FAIL", "FAIL"], object)
+"""hyphi-gym's words for each of the kernel's endings, before the time is up and when it is."""
 
 
 def ending_of(batch: Batch, index: int) -> Ending | None:
@@ -23,14 +22,14 @@ def ending_of(batch: Batch, index: int) -> Ending | None:
     return endings.get(agent[k.ENDING], "time" if agent[k.TRUNCATED] else None)
 
 
-def reasons_of(batch: Batch) -> NDArray[np.object_]:
-    """Return hyphi-gym's word for how each world's last step ended it, or None."""
+def reason_numbers(batch: Batch) -> k.Ints:
+    """Return each world's place in `REASONS`."""
     agents = batch.agents[:, 0]
     endings = agents[:, k.ENDING]
     if batch.world.payoff.explore:
         # Here the agent can stay on the target, and only entering it counts.
         endings = endings * agents[:, k.SUCCEEDED]
-    return _REASONS[endings, agents[:, k.TRUNCATED]]
+    return 2 * endings + agents[:, k.TRUNCATED]
 
 
 def scene_of(batch: Batch, index: int, action_names: Sequence[str]) -> Scene:

@@ -19,7 +19,14 @@ from planmend.domains.world import World
 from planmend.envs.grid import kernel as k
 from planmend.envs.grid.batch import Batch
 from planmend.envs.grid.chance import start_of_stream
-from planmend.envs.grid.display import FRAMES_PER_SECOND, Display, ending_of, reasons_of, scene_of
+from planmend.envs.grid.display import (
+    FRAMES_PER_SECOND,
+    REASONS,
+    Display,
+    ending_of,
+    reason_numbers,
+    scene_of,
+)
 from planmend.envs.grid.nearness import DISTANCE
 from planmend.envs.grid.routes.drawer import Drawing
 from planmend.envs.grid.scene import Scene
@@ -51,7 +58,6 @@ class GridEnv(gymnasium.Env[Any, Any]):
         self._earlier = _earlier_task(chain)
         self.render_mode = settings.render_mode
         self._display = Display(self.render_mode)
-        self._action = np.zeros((1, 1), np.int64)
         self._stream_source: np.random.Generator | None = None
         self._is_reset = False
         self._load(settings)
@@ -123,21 +129,26 @@ class GridEnv(gymnasium.Env[Any, Any]):
                 "env.unwrapped.action_names lists them"
             )
         batch = self._batch
-        self._action[0, 0] = number
-        batch.step(self._action)
-        succeeded, ending, truncated, message = batch.agents[0, 0, : k.MESSAGE + 1].tolist()
-        reward, cost, _ = batch.scores[0, 0].tolist()
-        info = {"result": succeeded == 1, "step_cost": cost, "message": batch.messages[message]}
+        actions, agent, score = batch.cells
+        actions[0] = number
+        for run in batch.passes:
+            run()
+        has_ended, is_truncated = agent[k.ENDING] != k.ONGOING, agent[k.TRUNCATED] == 1
+        info = {
+            "result": agent[k.SUCCEEDED] == 1,
+            "step_cost": score[k.COST],
+            "message": batch.messages[agent[k.MESSAGE]],
+        }
         if batch.nearness:
             info["distance"] = batch.nearness.gauges.item(DISTANCE)
-            if (ending or truncated) and (reason := reasons_of(batch)[0]):
+            if (has_ended or is_truncated) and (reason := REASONS[reason_numbers(batch)[0]]):
                 info["termination_reason"] = reason
-        return self._observe(), reward, ending != k.ONGOING and self._can_end, truncated == 1, info
+        return self._observe(), score[k.REWARD], has_ended and self._can_end, is_truncated, info
 
     def _observe(self) -> Any:
         if self.render_mode == "human":
             self.render()
-        return self._sensor.pick(self._sensor.read(self._batch), 0)
+        return self._sensor.read_first(self._batch)
 
     def inject(self, novelty: NoveltyLike) -> Any:
         """Add a novelty now, and return the observation, if an episode has begun.

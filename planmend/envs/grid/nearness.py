@@ -7,7 +7,7 @@ import numpy as np
 from planmend.domains.rules import SetCell, possible_items
 from planmend.domains.world import Route, World
 from planmend.envs.grid import kernel as k
-from planmend.jit import compiled
+from planmend.jit import Bound, bound, compiled
 
 # gauges[world]: the distance, and the cell that it was measured to.
 DISTANCE, _ROW, _COL = range(3)
@@ -27,8 +27,8 @@ class Nearness:
         pays = payoff.detailed and not payoff.explore
         self._arguments = (world.items.index(route.to), can_appear, pays, payoff.sparse)
 
-    def measure(self, grids: k.Grids, agents: k.Ints, scores: k.Floats) -> None:
-        _measure(grids, agents, scores, self.gauges, *self._arguments)
+    def measuring(self, grids: k.Grids, agents: k.Ints, scores: k.Floats) -> Bound:
+        return bound(_measure, grids, agents, scores, self.gauges, *self._arguments)
 
 
 @compiled

@@ -15,7 +15,7 @@ from planmend.domains.source import Source
 from planmend.envs.autoreset import autoreset_mode_of
 from planmend.envs.grid import kernel as k
 from planmend.envs.grid.chance import start_of_stream
-from planmend.envs.grid.display import FRAMES_PER_SECOND, Display, reasons_of, scene_of
+from planmend.envs.grid.display import FRAMES_PER_SECOND, REASONS, Display, reason_numbers, scene_of
 from planmend.envs.grid.nearness import DISTANCE
 from planmend.envs.grid.sensors import Symbolic
 from planmend.envs.grid.settings import RENDER_MODES, Settings, bounded, check_options
@@ -151,8 +151,9 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
             infos["distance"] = nearness.gauges[:, DISTANCE] * stepped
             infos["_distance"] = stepped.copy()
             if np.count_nonzero(flags[k.ENDING : k.TRUNCATED + 1]):
-                reasons = infos["termination_reason"] = reasons_of(self._batch)
-                infos["_termination_reason"] = reasons.astype(np.bool_)
+                numbers = reason_numbers(self._batch)
+                infos["termination_reason"] = REASONS.take(numbers)
+                infos["_termination_reason"] = numbers != 0
         if self._batch.world.payoff.explore:
             flags[k.ENDING] = False
         return figures[k.REWARD], flags[k.ENDING], flags[k.TRUNCATED], infos

@@ -18,6 +18,9 @@ class Sensor(ABC):
     def read(self, batch: Batch) -> Any:
         """Return fresh observations of all the worlds, batched as Gymnasium does it."""
 
+    def read_first(self, batch: Batch) -> Any:
+        return self.pick(self.read(batch), 0)
+
     def pick(self, observations: Any, index: int) -> Any:
         """Return one world's part of what `read` returned."""
         return observations[index]

@@ -1,6 +1,6 @@
 """The whole grid, row after row, in hyphi-gym's codes."""
 
-from itertools import count
+import itertools
 from typing import Any
 
 import numpy as np
@@ -12,16 +12,17 @@ from planmend.envs.grid import kernel as k
 from planmend.envs.grid.batch import Batch
 from planmend.envs.grid.sensors.base import Sensor
 from planmend.envs.grid.slots import Slots
-from planmend.jit import compiled
+from planmend.jit import bound, compiled
 
 _CODES = {"wall": 0, "target": 3, "hole": 4}
 _FLOOR, _AGENT, _FIRST_OTHER = 1, 2, 5
+_UNSEEN = -1
 
 
 class Board(Sensor):
     def __init__(self, slots: Slots, is_batched: bool) -> None:
         world = slots.world
-        others = count(_FIRST_OTHER)
+        others = itertools.count(_FIRST_OTHER)
         named = {**_CODES, world.empty: _FLOOR}
         codes = [named[item] if item in named else next(others) for item in world.items]
         kinds = _FIRST_OTHER + sum(name not in named for name in slots.item_names)
@@ -29,33 +30,41 @@ class Board(Sensor):
         self._codes: NDArray[Any] = np.array(codes, dtype)
         self._is_still = not any(map(rearranges, world.rules))
         height, width = world.layout.shape
-        self._boards: NDArray[Any] = np.zeros((0, height * width), dtype)
-        self._shown = np.zeros(0, np.int32)
+        self._batch: Batch | None = None
         self.space = spaces.MultiDiscrete(np.full(height * width, kinds), dtype)
 
     def read(self, batch: Batch) -> NDArray[Any]:
-        # The boards are kept between steps, most of which only move the agent.
-        is_kept = len(self._boards) == len(batch.grids)
-        if not is_kept:
-            self._boards = np.zeros((len(batch.grids), self._boards.shape[1]), self._boards.dtype)
-            self._shown = np.zeros(len(batch.grids), np.int32)
-        _update(
-            self._boards, self._shown, batch.grids, batch.agents, self._codes,
-            is_kept, self._is_still,
-        )  # fmt: skip
+        if batch is not self._batch:
+            self._watch(batch)
+        self._update()
         return self._boards.copy()
+
+    def read_first(self, batch: Batch) -> NDArray[Any]:
+        if batch is not self._batch:
+            self._watch(batch)
+        self._update()
+        return self._boards[0].copy()
+
+    def _watch(self, batch: Batch) -> None:
+        """Keep boards between steps, most of which only move the agent."""
+        self._batch, count = batch, len(batch.grids)
+        self._boards: NDArray[Any] = np.zeros((count, batch.grids[0].size), self._codes.dtype)
+        shown = np.full(count, _UNSEEN, np.int32)
+        self._update = bound(
+            _update, self._boards, shown, batch.grids, batch.agents, self._codes, self._is_still
+        )
 
 
 @compiled
 def _update(
     boards: NDArray[Any], shown: k.Ints, grids: k.Grids, agents: k.Ints, codes: NDArray[Any],
-    is_kept: bool, is_still: bool,
+    is_still: bool,
 ) -> None:  # fmt: skip
     """`shown` has the cell where each board shows its agent."""
     height, width = grids.shape[1], grids.shape[2]
     for w in range(len(grids)):
         agent, board, grid = agents[w, 0], boards[w], grids[w]
-        if is_kept and agent[k.STEPS] > 0 and (is_still or agent[k.SCANNED]):
+        if shown[w] != _UNSEEN and agent[k.STEPS] > 0 and (is_still or agent[k.SCANNED]):
             row, col = divmod(np.uint32(shown[w]), np.uint32(width))
             board[shown[w]] = codes[grid[row, col]]
         else:
