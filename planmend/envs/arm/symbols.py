@@ -80,9 +80,7 @@ def model_of(task: Task) -> Model:
             cases["grasp"] = () if task.fingers_jammed else (grasp,)
             cases["place"] = (Case((), (holding,), (SetAtom(arrived),), 1),)
         else:
-            cases["strike"] = (
-                shot("strike", _STRIKE_HITS, 1, above) if task.speed == 1 else ()
-            )
+            cases["strike"] = shot("strike", _STRIKE_HITS, 1, above) if task.speed == 1 else ()
         near = (Atom(name, ("target",)) for name in _PREDICATES[5:])
         cases["align"] = (Case((), (above, *near), (leaves, SetAtom(behind)), 1),)
         cases["push"] = shot("push", _PUSH_HITS, 2, behind)
