@@ -9,7 +9,7 @@ import typer
 
 from planmend.cli import options
 from planmend.cli.output import print_json
-from planmend.errors import NotApplicable
+from planmend.errors import InputError, NotApplicable, unknown
 from planmend.files import check_folder, write_files
 
 if TYPE_CHECKING:
@@ -41,8 +41,12 @@ def generate(
 ) -> None:
     """Make seeded novelties that bite and leave the task solvable."""
     from planmend.evaluation.generation.generator import Generator
-    from planmend.evaluation.generation.specs import PAIR, SINGLE
+    from planmend.evaluation.generation.specs import LABELS, PAIR, SINGLE
 
+    if label and label.lower() not in LABELS:
+        raise InputError(f"--label: {unknown('label', label, LABELS)}")
+    if Path(world).suffix.lower() in (".pddl", ".ppddl") and not problems:
+        raise InputError(f"{world}: a novelty is aimed at plans, so give at least one --problem")
     if out is not None:
         check_folder(out)
     generator = Generator(world, {"problems": problems or None, "size": size})

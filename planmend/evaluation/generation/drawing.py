@@ -27,9 +27,9 @@ class Draw(Generic[VariantT]):
     """Against the variant that it was drawn from."""
 
 
-def draw(original: VariantT, spec: Spec, name: str) -> tuple[list[Draw[VariantT]], Verdict]:
+def draw(original: VariantT, spec: Spec) -> tuple[list[Draw[VariantT]], Verdict]:
     """Return one novelty, or two of which the second is drawn on the first, and the verdict."""
-    dice = Dice(str(spec))
+    dice = Dice(f"{original.name} {spec}")
     first_sort, second_sort = (*spec.sorts, None, None)[:2]
     firsts = _biting(original, first_sort, dice)
     if not spec.is_pair:
@@ -43,8 +43,8 @@ def draw(original: VariantT, spec: Spec, name: str) -> tuple[list[Draw[VariantT]
             if together and spec.label in (None, together.label):
                 return [first, second], together
     raise NotApplicable(
-        f"novelty {spec}: found no such novelty that bites in {name} and leaves it solvable; "
-        "ask for another class, kind or label"
+        f"novelty {spec}: found no such novelty that bites in {original.name} and leaves it "
+        "solvable; ask for another class, kind or label"
     )
 
 

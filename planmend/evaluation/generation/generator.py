@@ -54,13 +54,12 @@ class Generator:
         if family not in ("grid", "navigation", "pddl"):
             raise NotApplicable(f"{world}: novelties are generated for grids and PDDL domains only")
         shaping = {key: given[key] for key in _SHAPING_OPTIONS if key in given}
-        self._name = str(world)
         self._original = (PddlVariant if family == "pddl" else GridVariant).original(world, shaping)
 
     def generate(self, text: str) -> Generated:
         original: Any = self._original
         spec = read_spec(text, original.kinds)
-        draws, verdict = draw(original, spec, self._name)
+        draws, verdict = draw(original, spec)
         name = str(spec).replace(":", "-")
         about = "; ".join(part.variant.about for part in draws)
         last = draws[-1].variant

@@ -37,7 +37,7 @@ class GridVariant(Variant):
         self._source, self._options = world, options
         novelties = [{"name": "draft", "text": toml(patch)} for patch in patches]
         self._env = cast(GridEnv, make(world, novelties=novelties, **options))
-        self.world = self._env.world
+        self.world, self.name = self._env.world, self._env.world.name
         self._model, self._goal = lift(self.world), lift_goal(self.world)
         self._export = Export(self._model, takes_risks=False)
         self._starts: dict[int, State] = {}

@@ -34,7 +34,7 @@ class PddlVariant(Variant):
     kinds = KINDS
 
     def __init__(self, tasks: Sequence[Task], files: Sequence[str]) -> None:
-        self.tasks, self.files = tasks, files
+        self.tasks, self.files, self.name = tasks, files, tasks[0].domain.vocabulary.name
         self._efforts: dict[int, int] = {}
         """For each task that has a run, how much search it is given."""
         self._priced = {(function,) for function in priced_functions(tasks)}

@@ -30,6 +30,8 @@ class Run:
 class Variant(ABC):
     kinds: ClassVar[Mapping[str, Mapping[str, Any]]]
     """For each class of novelty, its kinds by name."""
+    name: str
+    """The world's own, which does not depend on where its file lies."""
     runs: dict[int, Run]
     """By layout seed or by problem."""
     about: str = ""
