@@ -70,7 +70,9 @@ def read_options(settings: list[str] | None) -> dict[str, Any]:
 def started_env(world: str, novelties: list[str] | None, seed: int, size: int | None) -> "GridEnv":
     """Return the world that a seed stands for, the same in every command."""
     from planmend.envs.grid.env import GridEnv
+    from planmend.evaluation.generation import resolve
 
-    env = GridEnv(world, novelties=novelties, novelty_seed=seed, size=size)
+    resolved = resolve(world, novelties or [], {"size": size})
+    env = GridEnv(world, novelties=resolved, novelty_seed=seed, size=size)
     env.reset(seed=seed)
     return env

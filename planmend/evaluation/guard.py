@@ -2,6 +2,7 @@
 
 import ctypes
 import signal
+import sys
 import sysconfig
 import threading
 import traceback
@@ -19,6 +20,7 @@ FaultKind = Literal["raised", "timeout", "wrong action", "crashed"]
 _NOT_THE_USERS = (str(Path(__file__).parents[1]), "<")
 _LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 _POLL_SECONDS = 0.05
+_GRACE_SECONDS = 0.5
 _LONGEST_MESSAGE = 500
 
 
@@ -102,13 +104,30 @@ class Guard:
             return
 
         def on_alarm(number: int, frame: FrameType | None) -> None:
+            if monotonic() > self._deadline + _GRACE_SECONDS:
+                _break_out_of_handlers(frame)
             if monotonic() > self._deadline:
                 raise _Overtime
             if callable(previous):
                 previous(number, frame)
 
-        previous = signal.signal(signal.SIGALRM, on_alarm)
+        previous, tracer = signal.signal(signal.SIGALRM, on_alarm), sys.gettrace()
         try:
             yield lambda: signal.pthread_kill(thread, signal.SIGALRM)
         finally:
             signal.signal(signal.SIGALRM, previous or signal.SIG_DFL)
+            if sys.gettrace() is not tracer:
+                sys.settrace(tracer)
+
+
+def _break_out_of_handlers(frame: FrameType | None) -> None:
+    """A loop with a bare `except` swallows the interruption, so raise it in the handler too."""
+
+    def raise_again(frame: FrameType, event: str, argument: object) -> Any:
+        if event == "line":
+            raise _Overtime
+        return raise_again
+
+    sys.settrace(lambda *_: None)
+    while frame is not None and frame.f_code is not Guard.call.__code__:
+        frame.f_trace, frame = raise_again, frame.f_back

@@ -1,13 +1,16 @@
 import json
 import os
-import pickle
 import subprocess
 import sys
 from statistics import fmean
 
 import pytest
+from typer.testing import CliRunner
 
 from planmend import InputError
+from planmend.cli import app
+from planmend.evaluation.artifacts import write_artifacts
+from planmend.evaluation.metrics import trial_metrics
 from planmend.evaluation.trial import run_trial
 
 
@@ -52,25 +55,51 @@ def test_no_agent_pays_less_than_the_oracle():
     assert costs[0] != costs[1]
 
 
-def test_percepts_are_the_same_until_the_first_exposure():
-    usual, novel = (
-        run_trial("Bow-v1", n, before=0, after=1).after[0] for n in ([], ["breakincrease"])
+def test_baselines_play_the_same_episodes_as_trials_of_their_own():
+    def result(agent, **options):
+        novelty = "axetobreak:easy@episode=random"
+        return run_trial("Bow-v1", [novelty], agent=agent, before=2, after=3, **options).to_json()
+
+    ours, planner, oracle = result("repair", baselines=True), result("planner"), result("oracle")
+    for name, own in (("planner", planner), ("oracle", oracle)):
+        assert [e["cost"] for e in ours["baselines"][name]] == [e["cost"] for e in own["episodes"]]
+    assert ours["metrics"] == trial_metrics(result("repair"), planner, oracle)
+    assert (ours["metrics"]["overall_improvement"], ours["metrics"]["resilience"]) == (1, 1)
+
+
+def test_recovery_is_judged_only_where_the_oracle_succeeds():
+    solvable, hopeless = (
+        run_trial("Bow-v0", [novelty], agent="planner", before=0, after=4)
+        for novelty in ("axetobreak:easy", "replaceitem:hard:string:stone")
     )
-    exposure = novel.surprises[0].step
-    assert novel.actions[exposure - 1].name == "Break"
-    for ours, theirs in zip(usual.percepts[:exposure], novel.percepts, strict=False):
-        assert {**vars(ours), "observation": ours.observation.tolist()} == {
-            **vars(theirs),
-            "observation": theirs.observation.tolist(),
-        }
-    assert usual.percepts[exposure].state != novel.percepts[exposure].state
+    assert [episode.oracle_ending for episode in solvable.episodes] == [None, *["goal"] * 3]
+    assert (solvable.recovered, hopeless.recovered) == (False, None)
 
 
-def test_percepts_carry_nothing_of_the_world_but_data():
-    episode = run_trial("Bow-v1", ["axetobreak:easy"], before=0, after=1).after[0]
-    carried = pickle.dumps(episode.percepts)
-    for secret in (b"planmend.envs", b"planmend.domains", b"axetobreak", b"Cannot break"):
-        assert secret not in carried
+def test_a_trial_that_is_not_recorded_keeps_no_steps_and_gives_the_same_results(tmp_path):
+    kept, lean = (run_trial("TinyMaze", ["remapaction"], record=r) for r in (True, False))
+    assert lean.to_json() == kept.to_json()
+    assert not any(e.percepts or e.scenes or e.actions for e in lean.episodes)
+    with pytest.raises(InputError, match="record=True"):
+        write_artifacts(lean, tmp_path)
+
+
+def test_a_generated_novelty_is_named_by_its_spec():
+    trial = run_trial("TinyMaze", ["generated:1@episode=2"], agent="oracle", before=1, after=1)
+    assert trial.to_json()["novelties"] == ["generated:1"]
+    assert trial.recovered
+    assert trial.arena.truth() != trial.arena.prior()
+
+
+def test_the_command_passes_options_to_the_world():
+    def run(*options):
+        words = [word for option in options for word in ("--option", option)]
+        return json.loads(CliRunner().invoke(app, ["trial", "Bow-v1", "--json", *words]).stdout)
+
+    assert {e["steps"] for e in run("max-steps=3", "observation=local")["episodes"]} == {3}
+    assert "did you mean 'max_steps'" in run("max_step=3")["error"]
+    assert "write KEY=VALUE" in run("max_steps")["error"]
+    assert "not an option of the world" in run("before=3")["error"]
 
 
 def test_a_seed_fixes_a_trial_across_processes():

@@ -34,8 +34,8 @@ class _Stage:
     def __init__(self, env: GridEnv) -> None:
         self.env = env
         self.goal = lift_goal(env.world)
-        self.ids = {name: number for number, name in enumerate(env.action_names)}
-        self.actions = dict.fromkeys(env.action_names, ())
+        self.ids = {name: number for number, name in enumerate(env.world.actions)}
+        self.actions = dict.fromkeys(self.ids, ())
 
     @cached_property
     def model(self) -> Model:

@@ -86,7 +86,7 @@ class PddlArena(Arena):
 
     def step(self, action: Any) -> Percept:
         before = self._moment.percept
-        chosen = offered_action(_folded(action), before.actions, before.state.objects)
+        chosen = offered_action(action, before.actions, before.state.objects)
         if not set(self._active) <= set(self._present):
             self._admit(tuple(sorted({*self._present, *self._active})))
         if self._task.domain is not (domain := self._view(self._active).domain):
@@ -211,10 +211,6 @@ class PddlArena(Arena):
 
 def _among(table: Mapping[str, Any], names: set[str]) -> dict[str, Any]:
     return {name: value for name, value in table.items() if name in names}
-
-
-def _folded(action: Any) -> Any:
-    return action.lower() if isinstance(action, str) else action
 
 
 def _signatures(domain: Domain, believed: Domain) -> dict[str, tuple[Parameter, ...]]:

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from planmend.domains.loading import as_list
 from planmend.envs.family import WorldLike
 from planmend.envs.pddl.sources import PREFIX, is_pddl, locate
 from planmend.errors import InputError
@@ -42,7 +43,8 @@ class PddlFiles:
 def read_files(world: WorldLike, novelties: Sequence[Any], options: Mapping[str, Any]) -> PddlFiles:
     if not options.get("problems") and not str(world).lower().startswith(PREFIX):
         raise InputError(f"{world}: a trial on a PDDL domain needs problems; give --problem FILE")
-    path, paths = _problem_files(world, options.get("problems"))
+    domains = [*novelties, options.get("true_domain")]
+    path, paths = _problem_files(world, options.get("problems"), domains)
     text = read_text(path)
     believed = parse_domain(text, str(path))
     changes = [_change(world, novelty, paths) for novelty in novelties]
@@ -54,7 +56,7 @@ def read_files(world: WorldLike, novelties: Sequence[Any], options: Mapping[str,
     whole, held_back = combined(believed, changes), options.get("test_problems")
     problems, tests = (
         [_problem(file, whole, believed, path) for file in files]
-        for files in (paths, _problem_files(world, held_back)[1] if held_back else [])
+        for files in (paths, _problem_files(world, held_back, domains)[1] if held_back else [])
     )
     return PddlFiles(text, believed, changes, problems, tests)
 
@@ -65,13 +67,16 @@ def _file(true_domain: object) -> Path:
     return Path(true_domain)
 
 
-def _problem_files(world: WorldLike, given: object) -> tuple[Path, list[Path]]:
-    """A folder or a shell's glob may take in the domains too."""
-    domain, files = locate(world, given)
+def _problem_files(world: WorldLike, given: Any, domains: Sequence[Any]) -> tuple[Path, list[Path]]:
+    """A folder may hold domains too, and a shell's glob may take in the trial's own."""
+    believed, files = locate(world, given)
+    own = {Path(domain).resolve() for domain in (believed, *domains) if is_pddl(domain)}
+    named = {Path(entry) for entry in as_list(given) if isinstance(entry, str | PathLike)}
     problems = [file for file in files if not _DEFINES_DOMAIN.match(read_text(file))]
-    if not problems:
-        raise InputError(f"{files[0]}: is a domain, but a problem is needed")
-    return domain, problems
+    stray = [f for f in named.intersection(files).difference(problems) if f.resolve() not in own]
+    if stray or not problems:
+        raise InputError(f"{min(stray or files)}: is a domain, but a problem is needed")
+    return believed, problems
 
 
 def _change(world: WorldLike, novelty: object, problems: Sequence[Path]) -> ChangedDomain:
