@@ -19,16 +19,14 @@ Heading = tuple[int, int]
 Cell = tuple[int, int]
 
 _LEEWAY = 0.5 - RADIUS
-_LAST_STOP = 0.44
+_LAST_STOP = 0.45
 """How far past a cell's centre the body may plan to come to rest."""
 _SAFE_STOP = 0.48
-_BRAKING = 0.95
+_BRAKING = 0.97
 """The share of the brakes that plans count on."""
-_APEX = (-0.29, 0.28)
+_APEX = (-0.25, 0.28)
 """Where a turn passes its inner corner: along the way and to the side, from the cell's centre."""
 _LEAST_RUN = 2.0
-_OUTSIDE = -0.1
-"""Where to the side the body waits for a turn."""
 
 
 class Pilot:
@@ -54,7 +52,7 @@ class Pilot:
             aim = [offset[axis] + seen[k.TO_TARGET_X + axis] for axis in (0, 1)]
         else:
             self._is_turning = self._is_turning or self._is_time_to_turn(seen)
-            aim[aside] = self._side * (_LAST_STOP if self._is_turning else _OUTSIDE)
+            aim[aside] = self._side * _LAST_STOP * self._is_turning
         if offset[along] * self._way < -0.5 or not self._holds_target(seen):
             aim[along] = self._way * _LAST_STOP
         return [self._push(axis, aim[axis] - offset[axis], seen[k.VX + axis]) for axis in (0, 1)]
