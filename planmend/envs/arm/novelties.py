@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from planmend.envs.arm.tasks import TASKS, Task
-from planmend.errors import InputError, unknown
+from planmend.errors import InputError, NotApplicable, unknown
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,9 @@ def with_novelties(task: Task, novelties: Any) -> tuple[Task, list[str]]:
         if name not in NOVELTIES:
             raise InputError(f"the arm: {unknown('novelty', request.name, NOVELTIES)}")
         if NOVELTIES[name].task != task.name:
-            raise InputError(f"novelty {name}: it is for Fetch{NOVELTIES[name].task.title()} only")
+            raise NotApplicable(
+                f"novelty {name}: it is for Fetch{NOVELTIES[name].task.title()} only"
+            )
         if request.args or request.remap or request.crate_contents:
             raise InputError(f"novelty {name}: it takes no arguments")
         task = replace(task, **NOVELTIES[name].changes)

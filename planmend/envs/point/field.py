@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from planmend.domains.cells import STEPS, Place
-from planmend.domains.rules import Move, Rule
+from planmend.domains.rules import CellIs, ItemSet, Move, Rule
 from planmend.domains.world import World
 from planmend.envs.grid import kernel as grid
 from planmend.envs.grid.batch import Batch
 from planmend.envs.point import kernel as k
 from planmend.envs.point.contacts import Contacts
-from planmend.errors import InputError
+from planmend.errors import InputError, NotApplicable
 from planmend.mechanics.point import Dynamics
 
 HEADINGS = {"Up": (0, 1), "Right": (1, 0), "Down": (0, -1), "Left": (-1, 0)}
@@ -32,6 +32,7 @@ _WAYS = np.array(list(HEADINGS.values()))
 _SIDES = tuple(1 + _WAYS[_FIRST[:, 0]].T)
 _CORNERS = tuple(1 + (_WAYS[_FIRST[:, 0]] + _WAYS[_SECOND[:, 0]]).T)
 _INSIDE = 0.5 - 1e-9
+_GOAL = (CellIs((Place(),), ItemSet(("target",))),)
 
 
 class Field:
@@ -153,12 +154,16 @@ def check_rules(world: World) -> None:
     """Refuse a novelty whose rules no body that rolls could obey."""
     if why := _misfit(world):
         names = " + ".join(novelty.name for novelty in world.novelties) or "overrides"
-        raise InputError(f"{names}: has no meaning for the point mass of {world.name}, since {why}")
+        raise NotApplicable(
+            f"{names}: has no meaning for the point mass of {world.name}, since {why}"
+        )
 
 
 def _misfit(world: World) -> str | None:
     if list(world.actions) != list(HEADINGS) or world.remap:
         return "it changes which actions there are, and the body has only forces"
+    if world.goal != _GOAL:
+        return "it changes the goal, which for the body is to come near the target"
     if any(rule.chance < 1 for rule in world.rules):
         return "its rules act by chance; the novelties wind, mass and drag disturb a body"
     if any(map(_moves, world.after_rules)):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from planmend.domains.catalogue import built_in_names, is_bare_name
 from planmend.errors import InputError, unknown
 from planmend.mechanics.point import FORCE, HIGHEST, LOWEST, Dynamics
 
@@ -33,7 +34,15 @@ PHYSICAL = {
 
 
 def is_physical(novelty: Any) -> bool:
-    return _request(novelty).name.lower() in PHYSICAL
+    """An unknown name is refused here, where both kinds can be offered in its place."""
+    request = _request(novelty)
+    if request.text is not None:
+        return False
+    name, of_grids = request.name, built_in_names("novelty", "navigation")
+    is_known = name in (*PHYSICAL, *of_grids, *built_in_names("novelty"))
+    if not is_known and is_bare_name(name):
+        raise InputError(unknown("novelty", name, [*PHYSICAL, *of_grids]))
+    return name in PHYSICAL
 
 
 def dynamics_with(novelties: Sequence[Any]) -> Dynamics:
@@ -64,7 +73,7 @@ def describe(novelty: Any) -> str:
 
 def _read(novelty: Any) -> tuple[str, float, str]:
     request = _request(novelty)
-    name = request.name.lower()
+    name = request.name
     physical = PHYSICAL[name]
     directions = list(_WINDS) if name == "wind" else []
     words = [str(word).lower() for word in request.args or () if word not in (None, "")]

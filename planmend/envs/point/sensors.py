@@ -89,7 +89,8 @@ def _scan(ranges: Any, places: Floats, grids: Grids, rays: Floats, channels: Int
                     row += 1 if under > 0 else -1
                 if not (0 <= row < height and 0 <= col < width):
                     break
-                if item := grids[w, row, col]:
+                item = grids[w, row, col]
+                if item:
                     if channels[item] != _UNSENSED:
                         ranges[w, beam, channels[item]] = min(to_col, to_row)
                     break

@@ -5,15 +5,19 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from planmend.domains.loading import as_list
+from planmend.domains.navigation.names import parse_name
+from planmend.domains.schema import LARGEST_AMOUNT
 from planmend.envs.bodies import check_arguments
 from planmend.envs.grid.settings import bounded
 from planmend.envs.grid.slots import Slots
 from planmend.envs.point import sensors
 from planmend.envs.point.field import Field
 from planmend.envs.point.novelties import is_physical
-from planmend.errors import InputError, unknown
+from planmend.errors import InputError, unknown, whole_number
 
 RENDER_MODES = ("ansi", "rgb_array", "human")
+_PACE = 20
+"""Steps that a cell of corridor takes. A novelty's routes must fit the limit at this pace."""
 _OWN = ("world", "observation", "render_mode")
 
 
@@ -44,7 +48,15 @@ class Settings:
     def for_grid(self) -> dict[str, Any]:
         """Return the arguments of the grid world that the body rolls on."""
         given = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _OWN}
-        return {**given, "novelties": [n for n in self.novelties if not is_physical(n)]}
+        given["novelties"] = [n for n in self.novelties if not is_physical(n)]
+        name = parse_name(self.world, self.size)
+        if name.terrain == "maze" and self.layout is None:
+            limit = name.max_steps
+            if self.max_steps is not None:
+                limit = max(limit, whole_number("max_steps", self.max_steps, 1))
+            budget = {"layout": {"route": {"budget": min(limit // _PACE, LARGEST_AMOUNT)}}}
+            given["overrides"] = _laid_over(budget, self.overrides)
+        return given
 
     def sensor(self, field: Field) -> sensors.Sensor:
         match self.observation:
@@ -56,3 +68,9 @@ class Settings:
             case "symbolic":
                 return sensors.Symbolic(field)
         return sensors.Vector(field)
+
+
+def _laid_over(under: Any, over: Any) -> Any:
+    if not (isinstance(under, Mapping) and isinstance(over, Mapping)):
+        return under if over is None else over
+    return {**under, **{key: _laid_over(under.get(key), value) for key, value in over.items()}}

@@ -37,7 +37,8 @@ class PointArena(GridArena):
 
         self._all = settings.novelties
         dynamics_with(self._all)
-        super().__init__(make_grid, self._all, seed, scramble)
+        self._of_grid = [index for index, n in enumerate(self._all) if not is_physical(n)]
+        super().__init__(make_grid, [self._all[index] for index in self._of_grid], seed, scramble)
         others = iter(self.novelties)
         self.novelties = [describe(n) if is_physical(n) else next(others) for n in self._all]
         self._dynamics = Dynamics()
@@ -54,7 +55,7 @@ class PointArena(GridArena):
         )
 
     def switch(self, active: Active) -> None:
-        super().switch(active)
+        super().switch(tuple(own for own, index in enumerate(self._of_grid) if index in active))
         self._dynamics = dynamics_with([self._all[index] for index in active])
 
     def reset(self, seed: int) -> Percept:
