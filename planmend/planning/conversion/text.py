@@ -45,6 +45,13 @@ def edited_text(
     return _Editor(fresh, domain).turned_into(domain, remarks)
 
 
+def requirements_in(text: str) -> list[str]:
+    """Return what a domain file declares that it requires, with what those names stand for."""
+    with suppress(_Unusual):
+        return _requirements(_definition(text))
+    return []
+
+
 class _Unusual(Exception):
     pass
 
@@ -121,9 +128,9 @@ class _Editor:
         sections = {form.head: form for form in self._whole.items}
         had = [
             *_requirements(self._whole),
-            *_requirements(_definition(write_domain(self._original))),
+            *requirements_in(write_domain(self._original)),
         ]
-        needed = _requirements(_definition(write_domain(domain)))
+        needed = requirements_in(write_domain(domain))
         known = self._original.vocabulary.constants
         additions = {
             ":requirements": [name for name in needed if name not in had],

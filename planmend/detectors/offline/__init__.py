@@ -1,0 +1,1 @@
+"""Repair from steps that somebody else chose: a recorded trace, or a running executor."""

@@ -1,0 +1,97 @@
+"""The types of objects, as declared or as their places in atoms and actions imply."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from planmend.errors import unknown
+from planmend.planning.formulas import Parameter
+from planmend.planning.model import Vocabulary
+from planmend.planning.reading.sections import either
+from planmend.planning.state import Fact, Objects, alternatives
+from planmend.planning.writer import write_fact
+from planmend.traces.facts import Misfit, fact_of, listed, shown
+
+
+class Census:
+    """The objects of one episode. An undeclared one has the widest type that fits its uses."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        names = ["object", *vocabulary.types]
+        self._types = Objects(dict(zip(names, names, strict=True)), vocabulary.types)
+        self._spelling = {name.lower(): name for name in vocabulary.constants}
+        self.declare(None)
+
+    def declare(self, data: Any) -> None:
+        """Start afresh, with a mapping from names to types or from types to names, or with none."""
+        self.is_closed = data is not None
+        own = {} if data is None else self._declarations(data)
+        self._declared = {**own, **self._vocabulary.constants}
+        self._known = dict(self._declared)
+        self._passed: set[tuple[str, str]] = set()
+        self._objects: Objects | None = None
+
+    @property
+    def objects(self) -> Objects:
+        if self._objects is None:
+            self._objects = Objects(self._known, self._vocabulary.types)
+        return self._objects
+
+    def spelled(self, name: str) -> str:
+        return self._spelling.get(name, name)
+
+    def admit(self, fact: Fact, parameters: Sequence[Parameter]) -> None:
+        """Check an atom's or an action's arguments, and narrow the types of undeclared ones."""
+        if len(fact) - 1 != len(parameters):
+            raise Misfit(
+                f"{fact[0]!r} takes {len(parameters)} argument{'s' * (len(parameters) != 1)}, "
+                f"but {write_fact(fact)} has {len(fact) - 1}"
+            )
+        for name, parameter in zip(fact[1:], parameters, strict=True):
+            if (name, parameter.type) not in self._passed:
+                self._require(name, parameter.type, fact)
+                self._passed.add((name, parameter.type))
+
+    def root_type(self, name: str) -> str:
+        """Return the widest type below `object` that an object is known to have."""
+        kind = alternatives(self._known.get(name, "object"))[0]
+        while parents := self._vocabulary.types.get(kind):
+            kind = parents[0]
+        return kind
+
+    def type_named(self, data: Any) -> str:
+        if not isinstance(data, str):
+            raise Misfit(f"expected a type's name, but found {shown(data)}")
+        for name in alternatives(data.lower()):
+            if name not in self._types:
+                raise Misfit(unknown("type", name, self._types))
+        return data.lower()
+
+    def _declarations(self, data: Any) -> dict[str, str]:
+        if not isinstance(data, Mapping):
+            data = dict.fromkeys(listed(data, "objects"), "object")
+        pairs: list[tuple[Any, Any]] = []
+        for key, value in data.items():
+            is_group = isinstance(value, list | tuple | set)
+            pairs += [(name, key) for name in value] if is_group else [(key, value)]
+        return {self.spelled(fact_of([name])[0]): self.type_named(kind) for name, kind in pairs}
+
+    def _require(self, name: str, wanted: str, fact: Fact) -> None:
+        if self.is_closed and name not in self._known:
+            raise Misfit(f"in {write_fact(fact)}: {unknown('object', name, self._known)}")
+        known, allowed = self._known.get(name, "object"), self._types.of_type(wanted)
+        if name in self._declared and any(kind in allowed for kind in alternatives(known)):
+            return
+        possible = [kind for kind in self._types.of_type(known) if kind in allowed]
+        if self._declared.get(name, "object") != "object" or not possible:
+            raise Misfit(
+                f"in {write_fact(fact)}: {name!r} must be of type {wanted}, but is of type {known}"
+                + ", going by its other uses" * (name not in self._declared)
+            )
+        widest = [
+            kind
+            for kind in possible
+            if not any(kind != other and kind in self._types.of_type(other) for other in possible)
+        ]
+        if self._known.get(name) != either(widest):
+            self._known[name], self._objects = either(widest), None

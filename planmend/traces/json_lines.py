@@ -1,0 +1,121 @@
+"""planmend's own trace: one JSON object a line. docs/learning.md lists what a line may hold."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from difflib import get_close_matches
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from planmend.traces.facts import Misfit, shown
+from planmend.traces.lines import Source
+from planmend.traces.tracker import Entry, Tracker
+
+FORMAT = "planmend-trace"
+VERSION = 1
+_KEYS = (
+    "state", "next_state", "action", "succeeded", "cost", "added", "deleted", "values", "ending",
+    "objects", "actions", "signatures", "interrupted",
+)  # fmt: skip
+# A log may hold anything else, but these would be ignored where their writer meant them to count.
+_MISTAKEN = {
+    "succeeded": ("success", "ok", "failed", "failure", "result", "status"),
+    "next_state": ("after", "next", "state_after", "new_state", "post"),
+    "state": ("before", "atoms", "facts", "init", "state_before"),
+    "action": ("args", "arguments", "parameters", "params"),
+    "added": ("add", "adds"),
+    "deleted": ("del", "delete", "removed"),
+    "values": ("numbers", "fluents"),
+}
+
+
+def header_of(path: Path) -> Mapping[str, Any]:
+    """Return the first line if it is a header. Faults are left for the reader to report."""
+    if path.is_file():
+        with suppress(Misfit):
+            source = Source(path)
+            first = next(_records(source.pieces(), source), {})
+            return first if "format" in first else {}
+    return {}
+
+
+def entries(pieces: Iterable[str], source: Source, tracker: Tracker) -> Iterator[Entry]:
+    is_from_trial = False
+    for line in _records(pieces, source):
+        if is_header := "format" in line or "version" in line:
+            _check_header(line)
+            is_from_trial = "world" in line
+            tracker.forget()
+        elif not is_from_trial:
+            _check_keys(tuple(line))
+        if "actions" in line or "signatures" in line:
+            tracker.offer(line.get("actions", ()), line.get("signatures"), is_from_trial)
+        if line.get("action") is not None:
+            yield from _step(line, tracker)
+        elif "state" in line:
+            yield tracker.start(line)
+        elif not is_header and not (line and set(line) <= {"actions", "signatures"}):
+            raise Misfit(f'a line needs a "state" or an "action", but this one is {shown(line)}')
+
+
+def _step(line: dict[str, Any], tracker: Tracker) -> Iterator[Entry]:
+    if "next_state" in line:
+        if "state" in line and not tracker.is_in(line["state"]):
+            yield tracker.start({"state": line["state"], "objects": line.get("objects")})
+        line = {**line, "state": line["next_state"], "objects": None}
+    elif tracker.state is None and "state" in line:
+        raise Misfit(
+            'beside an "action", "state" is what the action led to; give the first state on a '
+            'line of its own, or give both "state" and "next_state"'
+        )
+    yield tracker.step(line["action"], line)
+
+
+def _check_header(line: Mapping[str, Any]) -> None:
+    if line.get("format", FORMAT) != FORMAT:
+        raise Misfit(f"the format is {shown(line['format'])}, not {FORMAT!r}")
+    if line.get("version", VERSION) != VERSION:
+        raise Misfit(
+            f"the trace has version {shown(line['version'])}, and this planmend reads {VERSION}"
+        )
+
+
+@lru_cache(maxsize=256)
+def _check_keys(keys: tuple[str, ...]) -> None:
+    for key in (key for key in keys if key not in _KEYS):
+        meant = [right for right, wrong in _MISTAKEN.items() if key.lower() in wrong]
+        for right in meant or get_close_matches(key.lower(), _KEYS, n=1, cutoff=0.8):
+            if right == "action" and meant:
+                raise Misfit(f'unknown key {key!r}; write the arguments as in "(walk a b)"')
+            if right not in keys:
+                raise Misfit(f"unknown key {key!r}; did you mean {right!r}?")
+
+
+def _records(pieces: Iterable[str], source: Source) -> Iterator[dict[str, Any]]:
+    parts: list[str] = []
+    size = 0
+    for piece in pieces:
+        parts.append(piece)
+        size += len(piece)
+        source.check_size(size)
+        if piece.endswith("\n"):
+            yield from _record("".join(parts))
+            parts, size = [], 0
+    yield from _record("".join(parts))
+
+
+def _record(text: str) -> Iterator[dict[str, Any]]:
+    if not text.strip():
+        return
+    try:
+        line = json.loads(text)
+    except json.JSONDecodeError as error:
+        if error.pos >= len(text.rstrip()) or not text.rstrip().endswith("}"):
+            raise Misfit("the line is cut off; each line must be one whole JSON object") from None
+        raise Misfit(f"not JSON at column {error.colno}: {error.msg.removesuffix(' at')}") from None
+    except (RecursionError, ValueError):
+        raise Misfit("the line is nested too deep, or a number in it is too long") from None
+    if not isinstance(line, dict):
+        raise Misfit(f"expected a JSON object, but found {shown(line)}")
+    yield line
