@@ -7,7 +7,7 @@ from typing import Any, Literal
 from planmend.planning.formulas import Formula, Parameter
 from planmend.planning.state import State
 
-Ending = Literal["goal", "death", "time"]
+Ending = Literal["goal", "death", "time", "energy"]
 
 
 @dataclass(frozen=True)

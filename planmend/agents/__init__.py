@@ -1,6 +1,8 @@
 """Agents. Each holds a lifted model and is told nothing but percepts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from planmend.agents.oracle import OracleAgent
 from planmend.agents.planner import PlannerAgent
@@ -9,7 +11,7 @@ from planmend.agents.repair import RepairAgent
 
 @dataclass(frozen=True)
 class AgentKind:
-    build: type[PlannerAgent]
+    build: Callable[..., Any]
     about: str
     is_told_the_rules: bool = False
 

@@ -87,13 +87,15 @@ class Misfit:
 
     def slopes(self, point: Vector, errors: Vector, which: Sequence[int]) -> Vector:
         """Return how the errors change with each of these parameters, by its unit."""
-        columns = np.empty((self.count, len(which)))
+        columns = np.zeros((self.count, len(which)))
         for column, index in enumerate(which):
-            step = _DIFFERENCE * self.units[index]
-            step = step if point[index] + step <= self.high[index] else -step
-            moved = point.copy()
-            moved[index] += step
-            columns[:, column] = (self.errors(moved) - errors) * self.units[index] / step
+            # A limit may matter only when it is lowered, so try both ways.
+            for share in (_DIFFERENCE, -_DIFFERENCE):
+                moved = point.copy()
+                moved[index] += share * self.units[index]
+                is_allowed = self.low[index] <= moved[index] <= self.high[index]
+                if is_allowed and not columns[:, column].any():
+                    columns[:, column] = (self.errors(moved) - errors) / share
         return columns
 
 

@@ -10,6 +10,9 @@ from scipy.special import chdtri
 from planmend.detectors.continuous.findings import Estimate
 from planmend.detectors.continuous.misfit import Misfit, Vector
 
+_BALLAST = 10.0
+"""A constant error. With it the solver stops once gains are small beside the noise."""
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -77,14 +80,18 @@ class Optimiser:
                 last, last_errors = moves.copy(), misfit.errors(point_at(moves))
             return last_errors.copy()
 
+        def slopes(moves: Vector) -> Vector:
+            found = misfit.slopes(point_at(moves), errors(moves), free)
+            return np.vstack([found, np.zeros(len(free))])
+
         moves = last
         if self.is_smooth:
             # The convex loss finds the basin; the other then lets go of the outliers.
             for loss in ("soft_l1", "cauchy") if misfit.has_outliers else ("linear",):
                 moves = least_squares(
-                    errors,
+                    lambda moves: np.append(errors(moves), _BALLAST),
                     moves,
-                    lambda moves: misfit.slopes(point_at(moves), errors(moves), free),
+                    slopes,
                     (low, high),
                     loss=loss,
                     f_scale=2.5,
