@@ -13,7 +13,7 @@ from planmend.domains.source import FORMAT_VERSION
 from planmend.envs.family import WorldLike
 from planmend.envs.grid.env import GridEnv
 from planmend.envs.registry import make
-from planmend.errors import InputError
+from planmend.errors import InputError, NotApplicable
 from planmend.evaluation.generation.variant import Variant
 from planmend.planning.export import Export
 from planmend.planning.matching import holds
@@ -50,7 +50,7 @@ class GridVariant(Variant):
             if variant._solve(seed, effort=10) and len(variant.runs) == _LAYOUTS:
                 break
         if not variant.runs:
-            raise InputError(
+            raise NotApplicable(
                 f"{world}: novelties are aimed at the world's plans, "
                 f"but no safe plan was found on {_LAYOUTS_TRIED} layouts"
             )
