@@ -24,7 +24,7 @@ Timed = list[tuple[Generated, float]]
 
 
 def drawn(generator: Generator, count: int) -> Timed:
-    generator.generate("generated:0")  # Compiles what is not compiled yet.
+    generator.generate(f"generated:{count}")  # Compiles what is not compiled yet.
     timed = []
     for seed in range(count):
         started = time.process_time()
@@ -60,7 +60,7 @@ def print_kinds(name: str, timed: Timed) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, default=80, help="seeds for each grid world")
+    parser.add_argument("--count", type=int, default=60, help="seeds for each grid world")
     count = parser.parse_args().count
     heads = ("World", *CLASSES, *LABELS, "Breaks plans", "Solvable", "CPU s, median / most")
     print(f"| {' | '.join(heads)} |\n{'|---' * len(heads)}|")

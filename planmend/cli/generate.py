@@ -47,6 +47,8 @@ def generate(
         raise InputError(f"--label: {unknown('label', label, LABELS)}")
     if Path(world).suffix.lower() in (".pddl", ".ppddl") and not problems:
         raise InputError(f"{world}: a novelty is aimed at plans, so give at least one --problem")
+    if problems and size is not None:
+        raise InputError("--size is for grid worlds, and --problem for PDDL domains")
     if out is not None:
         check_folder(out)
     generator = Generator(world, {"problems": problems or None, "size": size})

@@ -10,10 +10,11 @@ from planmend.errors import NotApplicable
 from planmend.evaluation.generation.drawing import Draw, draw
 from planmend.evaluation.generation.grid import GridVariant
 from planmend.evaluation.generation.pddl import PddlVariant
-from planmend.evaluation.generation.specs import read_spec
+from planmend.evaluation.generation.specs import Spec, read_spec
 from planmend.planning.task import Domain, Task
 
-_SHAPING_OPTIONS = ("size", "overrides", "layout", "max_steps", "problems")
+_SHAPING_OPTIONS = ("size", "overrides", "layout", "seed", "max_steps", "problems")
+_MOST_KEPT = 16
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,9 @@ class Generated:
         return {key: getattr(self, key) for key in (*keys, *figures)}
 
 
+_recent: dict[tuple[str, Spec], Generated] = {}
+
+
 class Generator:
     """It keeps the unchanged world's plans, which every draw is aimed at and compared with."""
 
@@ -54,11 +58,23 @@ class Generator:
         if family not in ("grid", "navigation", "pddl"):
             raise NotApplicable(f"{world}: novelties are generated for grids and PDDL domains only")
         shaping = {key: given[key] for key in _SHAPING_OPTIONS if key in given}
-        self._original = (PddlVariant if family == "pddl" else GridVariant).original(world, shaping)
+        self._original = (PddlVariant.read if family == "pddl" else GridVariant)(world, shaping)
+        self._fingerprint = self._original.fingerprint()
 
     def generate(self, text: str) -> Generated:
+        spec = read_spec(text, self._original.kinds)
+        # A trial asks for its novelty more than once, and a sweep once for each agent.
+        key = (self._fingerprint, spec)
+        if key not in _recent:
+            if len(_recent) == _MOST_KEPT:
+                del _recent[next(iter(_recent))]
+            _recent[key] = self._drawn(spec)
+        return _recent[key]
+
+    def _drawn(self, spec: Spec) -> Generated:
         original: Any = self._original
-        spec = read_spec(text, original.kinds)
+        if not original.runs:
+            original.choose_tasks()
         draws, verdict = draw(original, spec)
         name = str(spec).replace(":", "-")
         about = "; ".join(part.variant.about for part in draws)

@@ -43,18 +43,18 @@ class GridVariant(Variant):
         self._starts: dict[int, State] = {}
         self.runs = {}
 
-    @classmethod
-    def original(cls, world: WorldLike, options: Mapping[str, Any]) -> Self:
-        variant = cls(world, options)
+    def fingerprint(self) -> str:
+        return repr((self.world, self._options))
+
+    def choose_tasks(self) -> None:
         for seed in range(_LAYOUTS_TRIED):
-            if variant._solve(seed, effort=10) and len(variant.runs) == _LAYOUTS:
+            if self._solve(seed, effort=10) and len(self.runs) == _LAYOUTS:
                 break
-        if not variant.runs:
+        if not self.runs:
             raise NotApplicable(
-                f"{world}: novelties are aimed at the world's plans, "
+                f"{self._source}: novelties are aimed at the world's plans, "
                 f"but no safe plan was found on {_LAYOUTS_TRIED} layouts"
             )
-        return variant
 
     def mutated(self, novelty_class: str, kind: str, dice: Dice) -> Self | None:
         draft = Draft(self._survey, dice)

@@ -41,19 +41,23 @@ class PddlVariant(Variant):
         self.runs = {}
 
     @classmethod
-    def original(cls, world: WorldLike, options: Mapping[str, Any]) -> Self:
+    def read(cls, world: WorldLike, options: Mapping[str, Any]) -> Self:
         domain_file, paths = locate(world, options.get("problems"))
         domain = read_domain(domain_file)
         tasks = [parse_task(read_text(path), domain, str(path)) for path in paths]
-        variant = cls(tasks, list(map(str, paths)))
-        for index in range(len(tasks)):
-            any(variant._solve(index, effort) for effort in _EFFORTS)
-        if not any(run.actions for run in variant.runs.values()):
+        return cls(tasks, list(map(str, paths)))
+
+    def fingerprint(self) -> str:
+        return repr((self.tasks[0].domain, self.files, list(map(write_problem, self.tasks))))
+
+    def choose_tasks(self) -> None:
+        for index in range(len(self.tasks)):
+            any(self._solve(index, effort) for effort in _EFFORTS)
+        if not any(run.actions for run in self.runs.values()):
             raise InputError(
-                f"{world}: novelties are aimed at the domain's plans, but no problem got a plan "
-                "of one step or more; give problems that it can solve, or smaller ones"
+                f"{self.name}: novelties are aimed at the domain's plans, but no problem got a "
+                "plan of one step or more; give problems that it can solve, or smaller ones"
             )
-        return variant
 
     @property
     def unjudged(self) -> list[str]:

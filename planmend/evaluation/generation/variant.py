@@ -38,6 +38,14 @@ class Variant(ABC):
     """What the last mutation did, in a line."""
 
     @abstractmethod
+    def fingerprint(self) -> str:
+        """Return a text that tells the rules and tasks apart from any others."""
+
+    @abstractmethod
+    def choose_tasks(self) -> None:
+        """Plan in the unchanged world. The tasks that it solves are those that judge a change."""
+
+    @abstractmethod
     def mutated(self, novelty_class: str, kind: str, dice: Dice) -> Self | None:
         """Draw one novelty. None if it is refused, or if a task is no longer solved."""
 

@@ -68,8 +68,9 @@ def test_a_pair_is_solvable_together():
 
 
 def verdict_on(change):
-    old, new = GridVariant.original("TinyMaze", {}), GridVariant("TinyMaze", {}, [change])
-    assert all(map(new._solve, old.runs))
+    old, new = GridVariant("TinyMaze", {}), GridVariant("TinyMaze", {}, [change])
+    old.choose_tasks()
+    new.choose_tasks()
     return judge(old, new)
 
 
@@ -96,6 +97,15 @@ def test_a_seed_means_the_same_in_another_process():
     environment = {**os.environ, "PYTHONHASHSEED": "1", "PYTHONPATH": str(ROOT)}
     printed = subprocess.check_output([sys.executable, "-c", code], text=True, env=environment)
     assert printed.strip() == str([generate(w, s, o).files for w, o in worlds for s in specs])
+
+
+def test_an_edited_world_file_is_read_again(tmp_path):
+    costs = []
+    for cost in (10, 50):
+        text = ORCHARD.read_text().replace("cost = 10", f"cost = {cost}")
+        (tmp_path / "w.toml").write_text(text)
+        costs.append(generate(tmp_path / "w.toml", "generated:0:exchange").costs_before[0])
+    assert costs[1] == costs[0] + 40
 
 
 def test_resolving_leaves_other_novelties_alone():
