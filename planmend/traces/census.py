@@ -20,6 +20,7 @@ class Census:
         names = ["object", *vocabulary.types]
         self._types = Objects(dict(zip(names, names, strict=True)), vocabulary.types)
         self._spelling = {name.lower(): name for name in vocabulary.constants}
+        self._narrowed: dict[tuple[str, str], str | None] = {}
         self.declare(None)
 
     def declare(self, data: Any) -> None:
@@ -79,19 +80,25 @@ class Census:
     def _require(self, name: str, wanted: str, fact: Fact) -> None:
         if self.is_closed and name not in self._known:
             raise Misfit(f"in {write_fact(fact)}: {unknown('object', name, self._known)}")
-        known, allowed = self._known.get(name, "object"), self._types.of_type(wanted)
-        if name in self._declared and any(kind in allowed for kind in alternatives(known)):
+        known = self._known.get(name, "object")
+        if name in self._declared and any(
+            k in self._types.of_type(wanted) for k in alternatives(known)
+        ):
             return
-        possible = [kind for kind in self._types.of_type(known) if kind in allowed]
-        if self._declared.get(name, "object") != "object" or not possible:
+        if (known, wanted) not in self._narrowed:
+            self._narrowed[known, wanted] = self._widest(known, wanted)
+        narrowed = self._narrowed[known, wanted]
+        if self._declared.get(name, "object") != "object" or narrowed is None:
             raise Misfit(
                 f"in {write_fact(fact)}: {name!r} must be of type {wanted}, but is of type {known}"
                 + ", going by its other uses" * (name not in self._declared)
             )
-        widest = [
-            kind
-            for kind in possible
-            if not any(kind != other and kind in self._types.of_type(other) for other in possible)
-        ]
-        if self._known.get(name) != either(widest):
-            self._known[name], self._objects = either(widest), None
+        if self._known.get(name) != narrowed:
+            self._known[name], self._objects = narrowed, None
+
+    def _widest(self, one: str, other: str) -> str | None:
+        """Return the widest type that lies within both."""
+        within = self._types.of_type
+        both = [kind for kind in within(one) if kind in within(other)]
+        widest = [kind for kind in both if not any(kind != k and kind in within(k) for k in both)]
+        return either(widest) if widest else None

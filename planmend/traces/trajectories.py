@@ -63,11 +63,12 @@ def _change(before: set[str], after: set[str]) -> Told:
 def _step(action: str, line: int, change: Told, source: Source, tracker: Tracker) -> Entry:
     """The step has its action's line, but a fault in the state has the state's."""
     state_line, source.blamed = source.blamed, line
-    tracker.check_action(action)
-    source.blamed = state_line
-    entry = tracker.step(action, change)
-    source.blamed = line
-    return entry
+    try:
+        return tracker.step(action, change)
+    except Misfit:
+        tracker.check_action(action)
+        source.blamed = state_line
+        raise
 
 
 def _items(keyword: str, body: str, is_last: bool) -> tuple[list[str], int]:

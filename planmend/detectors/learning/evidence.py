@@ -75,13 +75,15 @@ class Evidence:
             if not entry.died:
                 self._add_strays([f for f in changed if f != _COST], f"{where} failed, but changed")
             return
-        success = Success(pattern, before, truths(atoms, entry.after))
+        flipped = {(fact[0], fact[1:]) for fact in change.added | change.deleted}
+        after = before ^ sum(1 << index for index, atom in enumerate(atoms) if atom in flipped)
+        success = Success(pattern, before, after)
         self.successes.setdefault(success, Tally(where)).count += 1
         if fluents:
-            after = (
+            results = (
                 _paid(entry) if f == _COST else entry.after.values.get(f, nan) for f in fluents
             )
-            self.ranges.add(tuple(map(fluents.index, fluents)), values, tuple(after), where)
+            self.ranges.add(tuple(map(fluents.index, fluents)), values, tuple(results), where)
         strays = [f for f in changed if (f[0], f[1:]) not in atoms and f not in fluents]
         self._add_strays(strays, f"{where} changed what its arguments do not name:")
 

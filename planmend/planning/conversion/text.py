@@ -25,6 +25,8 @@ _PART_OF_ADL = (
     ":typing", ":negative-preconditions", ":disjunctive-preconditions", ":equality",
     ":existential-preconditions", ":universal-preconditions", ":conditional-effects",
 )  # fmt: skip
+_IMPLIED = {":adl": _PART_OF_ADL, ":fluents": (":numeric-fluents",)}
+_REQUIREMENTS = re.compile(r"\(\s*:requirements\b([^()]*)\)")
 
 
 def mended_text(model: Model, original: Domain, text: str) -> str:
@@ -36,20 +38,20 @@ def edited_text(
     text: str, original: Domain, domain: Domain, remarks: Mapping[str, Sequence[str]]
 ) -> str:
     """Return the text of `domain`. Each action's remarks become comments above it."""
-    fresh = write_domain(domain)
     # What cannot be edited in place, such as a new type, is written afresh.
     with suppress(InputError, _Unusual):
         edited = _Editor(text, original).turned_into(domain, remarks)
-        if _unordered(parse_domain(edited)) == _unordered(parse_domain(fresh)):
+        read = parse_domain(edited)
+        if read == domain or _unordered(read) == _unordered(parse_domain(write_domain(domain))):
             return edited
-    return _Editor(fresh, domain).turned_into(domain, remarks)
+    return _Editor(write_domain(domain), domain).turned_into(domain, remarks)
 
 
 def requirements_in(text: str) -> list[str]:
     """Return what a domain file declares that it requires, with what those names stand for."""
-    with suppress(_Unusual):
-        return _requirements(_definition(text))
-    return []
+    sections = _REQUIREMENTS.findall(re.sub(r";[^\n]*", "", text).lower())
+    words = " ".join(sections).split()
+    return [*words, *(name for word in words for name in _IMPLIED.get(word, ()))]
 
 
 class _Unusual(Exception):
@@ -95,13 +97,6 @@ def _definition(text: str) -> _Form:
     return next(form for form in stack[0].items if form.head == "define")
 
 
-def _requirements(definition: _Form) -> list[str]:
-    sections = (form for form in definition.items if form.head == ":requirements")
-    words = [item.word for form in sections for item in form.items[1:]]
-    implied = {":adl": _PART_OF_ADL, ":fluents": (":numeric-fluents",)}
-    return [*words, *(name for word in words for name in implied.get(word, ()))]
-
-
 def _unordered(domain: Domain) -> object:
     operators = {
         name: (own.parameters, sorted(map(write, own.conditions)), sorted(map(write, own.effects)))
@@ -127,7 +122,7 @@ class _Editor:
     def _declarations(self, domain: Domain) -> Iterator[_Splice]:
         sections = {form.head: form for form in self._whole.items}
         had = [
-            *_requirements(self._whole),
+            *requirements_in(self._text),
             *requirements_in(write_domain(self._original)),
         ]
         needed = requirements_in(write_domain(domain))
