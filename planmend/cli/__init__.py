@@ -15,6 +15,7 @@ from planmend.cli import (
     learn,
     listing,
     plan,
+    profile,
     puzzles,
     render,
     repair,
@@ -45,6 +46,7 @@ _COMMANDS: dict[str, Callable[..., Exit | None]] = {
     "validate": validate.validate,
     "execute": execute.execute,
     "render": render.render,
+    "profile": profile.profile,
 }
 for _name, _command in _COMMANDS.items():
     app.command(_name)(reporting_errors(_command))
