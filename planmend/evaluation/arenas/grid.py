@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from PIL import Image
@@ -64,11 +65,14 @@ class GridArena(Arena):
         self._present: Active = ()
         self._before: tuple[State, Action] | None = None
         self.name = usual.name
+        stages = (self._plain_stage(tuple(range(count))) for count in range(len(novelties) + 1))
+        applied = pairwise(stage.env.world.novelties for stage in stages)
+        # A subclass may have novelties that leave the grid alone, which it names itself.
         self.novelties = [
-            given if is_generated(given) else str(self._with_first(count).novelties[-1])
-            for count, given in enumerate(novelties, 1)
+            given if is_generated(given) else str(after[-1])
+            for given, (before, after) in zip(novelties, applied, strict=True)
+            if len(after) > len(before)
         ]
-        self._with_first(len(novelties))
 
     @property
     def env(self) -> GridEnv:
@@ -136,9 +140,6 @@ class GridArena(Arena):
         variables = self.env.snapshot()["variables"]
         hidden: dict[Fact, float] = {(name,): variables[name] for name in names}
         return self._percept.state.after(Change(values=hidden))
-
-    def _with_first(self, count: int) -> World:
-        return self._plain_stage(tuple(range(count))).env.world
 
     def _plain_stage(self, active: Active) -> _Stage:
         if active not in self._plain:
