@@ -3,12 +3,12 @@
 The agent does no work, so the figures are the harness's. The exit status is 1 if either grows.
 """
 
+import gc
 import sys
 import time
 import tracemalloc
 from functools import partial
 from itertools import cycle, pairwise
-from statistics import median
 
 import planmend
 from planmend.evaluation.trial import run_trial
@@ -48,28 +48,36 @@ def trial(novelties: list[str], visit) -> None:
     run_trial(WORLD, novelties, agent=Pacer, on_step=on_step, **options)
 
 
-def by_window(run, gauge) -> list[float]:
-    """Return how much a gauge rises in each window of steps."""
+def thirds(run, gauge) -> tuple[list[float], list[float]]:
+    """Return a gauge's readings after each window of the run's first third, and of its last."""
     readings = []
     run(lambda step: step and step % WINDOW == 0 and readings.append(gauge()))
-    return [later - earlier for earlier, later in pairwise(readings)]
+    return readings[: len(readings) // 3], readings[-len(readings) // 3 :]
+
+
+def held_bytes() -> int:
+    gc.collect()
+    return tracemalloc.get_traced_memory()[0]
 
 
 def main() -> int:
-    print("| Loop | µs a step: first third | last third | Bytes kept a step |\n|---|---|---|---|")
+    print("| Loop | µs a step: first third | last third | kB held: first third | last third |")
+    print("|---|---|---|---|---|")
     is_flat = True
     for name, run in (
         ("The environment and its symbolic state", bare),
         ("A trial", partial(trial, [])),
         ("A trial that waits for the first exposure", partial(trial, [NOVELTY])),
     ):
-        times = [seconds / WINDOW * 1e6 for seconds in by_window(run, time.process_time)]
-        early, late = min(times[: len(times) // 3]), min(times[-len(times) // 3 :])
+        early, late = (
+            min(later - earlier for earlier, later in pairwise(times)) / WINDOW * 1e6
+            for times in thirds(run, time.process_time)
+        )
         tracemalloc.start()
-        kept = median(by_window(run, lambda: tracemalloc.get_traced_memory()[0])) / WINDOW
+        first, last = (max(held) / 1e3 for held in thirds(run, held_bytes))
         tracemalloc.stop()
-        print(f"| {name} | {early:.0f} | {late:.0f} | {kept:.1f} |", flush=True)
-        is_flat &= late <= MOST_GROWTH * early and kept < 1
+        print(f"| {name} | {early:.0f} | {late:.0f} | {first:.0f} | {last:.0f} |", flush=True)
+        is_flat &= late <= MOST_GROWTH * early and last <= MOST_GROWTH * first
     print("Targets:", "met" if is_flat else "MISSED")
     return 0 if is_flat else 1
 

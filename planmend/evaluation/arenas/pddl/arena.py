@@ -82,7 +82,8 @@ class PddlArena(Arena):
                 if percept.ending is None and (steps := applicable(self._task, self._state)):
                     step = draw.choice(steps)
                     percept = self.step(Action(step.operator, step.args))
-            yield percept
+            # A task that is solved already would flatter any model.
+            yield percept if percept.ending is None else self.reset(seed)
 
     def step(self, action: Any) -> Percept:
         before = self._moment.percept
