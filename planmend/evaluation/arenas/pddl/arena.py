@@ -53,7 +53,9 @@ class PddlArena(Arena):
         self._views: dict[Active, View] = {(): self._believed}
         self._active: Active = ()
         self._present: Active = ()
-        self.prior()
+        # A domain that cannot be a model is refused now, not when the oracle first needs it.
+        for active in ((), tuple(range(len(self.novelties)))):
+            self._view(active).fresh_model()
 
     def prior(self) -> Model:
         return self._believed.fresh_model()
