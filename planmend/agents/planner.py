@@ -5,26 +5,28 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from planmend.agents.belief import Belief
+from planmend.agents.hazards import is_hazardous, safest_policy
+from planmend.agents.routes import Effort, find_route
 from planmend.detectors.monitor import (
     Surprise,
     Transition,
     check_goal,
     check_names,
     check_transition,
+    is_past_luck,
     known_goal,
 )
 from planmend.detectors.report import Repair
 from planmend.percept import Percept
 from planmend.planning.engines import Status
-from planmend.planning.export import Export
 from planmend.planning.formulas import Formula
 from planmend.planning.matching import holds
-from planmend.planning.model import Action, Case, Model
+from planmend.planning.model import Action, Model
 from planmend.planning.prediction import Outcome, predict
-from planmend.planning.search import search
 from planmend.planning.state import State
 
-DEFAULT_TIMEOUT = 10.0
+DEFAULT_TIMEOUT = 60.0
+"""A backstop only: searches end by their count of expansions."""
 _PATIENCE = 5
 """It gives up once one action has surprised it this often in one state."""
 
@@ -32,13 +34,16 @@ _PATIENCE = 5
 class PlannerAgent:
     """Call `start` with an episode's first percept, then `act` and `observe` in turn."""
 
-    _thorough = False
+    _effort = Effort(100_000)
 
     def __init__(self, model: Model, timeout: float = DEFAULT_TIMEOUT) -> None:
         self.model = model
         self.surprises: list[Surprise] = []
         self.last_search: Status | None = None
+        self.is_exploring = False
+        """Whether the last action was an experiment, or on the way to one."""
         self._timeout = timeout
+        self._plan: deque[Action] = deque()
         self._episode = 0
 
     def start(self, percept: Percept) -> None:
@@ -48,14 +53,18 @@ class PlannerAgent:
         self._belief = Belief(self.model, percept)
         self._state = self._belief.likeliest
         self._tried_at_goal: set[str] = set()
-        self._plan: deque[Action] = deque()
+        self._plan.clear()
+        self._policy: dict[State, Action] | None = None
+        self._idle_run: list[Transition] = []
         self._setbacks: Counter[tuple[State, Action]] = Counter()
         self._notice_names()
 
     def act(self) -> Action | None:
         """Return the next action, or None to give the episode up."""
-        if not self._plan:
-            self._plan.extend(self._next_plan())
+        while not self._plan or self._is_unwise(self._plan[0]):
+            self._plan = deque(self._next_plan())
+            if not self._plan:
+                break
         if not self._plan or self._setbacks[self._state, self._plan[0]] >= _PATIENCE:
             return None
         return self._plan[0]
@@ -75,7 +84,7 @@ class PlannerAgent:
             or percept.state.objects is not previous.state.objects
         ):
             self._notice_names()
-        surprise = check_transition(self.model, transition)
+        surprise = check_transition(self.model, transition) or self._check_luck(transition)
         if surprise:
             self.surprises.append(surprise)
             self._setbacks[assumed, action] += 1
@@ -84,6 +93,20 @@ class PlannerAgent:
 
     def repairs(self) -> list[Repair]:
         return []
+
+    def _check_luck(self, transition: Transition) -> Surprise | None:
+        """Each failure may be chance, but not any number of them."""
+        run = self._idle_run
+        is_repeat = run and (run[-1].action, run[-1].before) == (
+            transition.action,
+            transition.before,
+        )
+        self._idle_run = run = [*run, transition] if is_repeat else [transition]
+        behaviour = self.model.actions[transition.action.name]
+        if len(run) == 1 or not is_past_luck(behaviour, self.model.after_rules, run):
+            return None
+        told = f"nothing happened {len(run)} times in a row, which is too rare for chance"
+        return Surprise(self._episode, self._step, (told,), transition)
 
     def _learn(self, transition: Transition, surprise: Surprise | None) -> None:
         """This agent learns nothing."""
@@ -106,38 +129,35 @@ class PlannerAgent:
             self._plan.popleft()
         # Otherwise it was bad luck that changed nothing, and the same action is tried again.
 
-    def _next_plan(self) -> list[Action]:
-        return self._plan_to_goal() or []
+    def _next_plan(self) -> Sequence[Action]:
+        return self._plan_to_goal() or ()
 
-    def _plan_to_goal(self) -> list[Action] | None:
-        goal = known_goal(self.model, self._percept.goal)
-        plan = self._search_safely(self._usable_model(), (), goal, self._timeout)
+    def _is_unwise(self, action: Action) -> bool:
+        """Whether to drop the plan at this step. This agent's plans are safe by its model."""
+        return False
+
+    def _plan_to_goal(self, effort: Effort | None = None) -> Sequence[Action] | None:
+        model, goal, effort = self._usable_model(), self._goal, effort or self._effort
+        if self._policy is None:
+            self._policy = safest_policy(model, self._state, goal) if is_hazardous(model) else {}
+        if self._state in self._policy:
+            return [self._policy[self._state]]
+        route = find_route(model, self._state, goal, effort, self._timeout)
+        self.last_search = route.status
+        if route.status != "solved":
+            return None
         # A world checks its goal only after an action, so an empty plan needs one more.
-        return self._harmless_action(goal) if plan == [] else plan
+        return route.actions or self._harmless_action(goal)
+
+    @property
+    def _goal(self) -> Formula:
+        return known_goal(self.model, self._percept.goal)
 
     def _usable_model(self) -> Model:
         offered = {
             name: b for name, b in self.model.actions.items() if name in self._percept.actions
         }
         return replace(self.model, actions=offered)
-
-    def _search_safely(
-        self, model: Model, targets: Sequence[Case], goal: Formula | None, timeout: float
-    ) -> list[Action] | None:
-        """Risk death only if nothing else works. A high cost alone would not stop greedy search."""
-        safe = Export(model, targets, takes_risks=False)
-        plan = self._search(safe, goal, timeout)
-        if plan is None and safe.avoids_risks:
-            return self._search(Export(model, targets), goal, timeout)
-        return plan
-
-    def _search(self, export: Export, goal: Formula | None, timeout: float) -> list[Action] | None:
-        solution = search(export.task(self._state, goal), timeout=timeout, thorough=self._thorough)
-        self.last_search = solution.status
-        if solution.status != "solved":
-            return None
-        actions = (export.action(step.operator, step.args) for step in solution.steps)
-        return [action for action in actions if action]
 
     def _harmless_action(self, goal: Formula) -> list[Action] | None:
         """Each is tried once: if the episode goes on, the goal asks for more than is known."""

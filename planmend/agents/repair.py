@@ -1,36 +1,76 @@
-"""An agent that mends its model after each surprise, and experiments when it is stuck."""
+"""An agent that mends its model after each surprise, and experiments to find out more."""
 
-from itertools import groupby
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
+from planmend.agents.curiosity import Curiosity
+from planmend.agents.explorer import Explorer, Reach
+from planmend.agents.hazards import is_hazardous
+from planmend.agents.outlooks import barring, cost_shares, fearless, working_part
 from planmend.agents.planner import DEFAULT_TIMEOUT, PlannerAgent
+from planmend.agents.routes import Effort, Route, find_route
 from planmend.detectors.experiments import Experiment, experiments
 from planmend.detectors.mender import Mender
 from planmend.detectors.monitor import Surprise, Transition
 from planmend.detectors.report import Repair, repairs_of
 from planmend.percept import Percept
-from planmend.planning.export import Export
+from planmend.planning.export import Probe
 from planmend.planning.model import Action, Model
-from planmend.planning.prediction import match
+from planmend.planning.prediction import predict
+from planmend.planning.state import State
 
-_EXPERIMENTS_AN_EPISODE = 80
-_FRUITLESS_SEARCHES_AN_EPISODE = 3
-"""How many searches may run out of time before the episode is given up."""
-_TARGETS_A_SEARCH = 32
-_EXPERIMENT_TIMEOUT_SHARE = 0.1
+_EXPERIMENT = Effort(4000)
+_SETTLED = Effort(60_000, is_thorough=True)
+_WITH_A_PLAN = Reach(heaviest=1.6, most_failures=12, has_plan=True)
+_IN_A_DEAD_END = Reach(heaviest=1.0, most_failures=40)
+_BEFORE_A_GAMBLE = Reach(heaviest=1.75, most_failures=80)
+_AT_ANY_PRICE = Reach(heaviest=5.0, most_failures=80)
+_EXPERIMENTS_AN_EPISODE = 100
+_RETRIES = 3
+"""How often an action that fails out of turn is tried again on the spot, in case it was chance."""
+_SETBACKS = 3
+"""After this many surprises in one state, an action is avoided there whatever the model says."""
+_MOST_BEFORE_ALARM = 2000
+
+
+@dataclass
+class _Outlook:
+    """What has been worked out in this episode, for as long as the model plans the same."""
+
+    is_known: bool = False
+    shares: dict[str, float] | None = None
+    """Each action's part in the cost of a plan; None if there is no plan."""
+    is_sated: bool = False
+    is_dead_end: bool | None = None
+    """Whether there was a plan from the episode's start, so that the model lacks nothing."""
+
+
+@dataclass
+class _Episode:
+    explorer: Explorer
+    first_state: State
+    outlook: _Outlook = field(default_factory=_Outlook)
+    before_alarm: list[Transition] = field(default_factory=list)
+    experiments_left: int = _EXPERIMENTS_AN_EPISODE
+    experiment: Experiment | None = None
+    retry: Action | None = None
+    has_refined: bool = False
+    has_gambled: bool = False
 
 
 class RepairAgent(PlannerAgent):
     def __init__(self, model: Model, timeout: float = DEFAULT_TIMEOUT) -> None:
         super().__init__(model, timeout)
         self._mender: Mender | None = None
+        self._curiosity = Curiosity()
+        self._retries: Counter[str] = Counter()
 
     def start(self, percept: Percept) -> None:
-        self._before_alarm: list[Transition] = []
-        self._hopeless_for: Model | None = None
-        self._out_of_reach: set[Experiment] = set()
-        self._experiments_left = _EXPERIMENTS_AN_EPISODE
-        self._timeouts_left = _FRUITLESS_SEARCHES_AN_EPISODE
+        self._now = _Episode(Explorer(self._route_by), percept.state)
+        self._curiosity.start_episode()
         super().start(percept)
+        self._now.first_state = self._state
 
     def repairs(self) -> list[Repair]:
         return repairs_of(self._mender) if self._mender else []
@@ -38,8 +78,8 @@ class RepairAgent(PlannerAgent):
     def _alarmed_mender(self) -> Mender:
         """Evidence starts with the episode of the first alarm: older steps show the old world."""
         if self._mender is None:
-            self._mender = Mender(self.model, self._state)
-            for transition in self._before_alarm:
+            self._mender = Mender(self.model, self._state, guesses=False)
+            for transition in self._now.before_alarm:
                 self._mender.record(transition, was_surprising=False)
         return self._mender
 
@@ -48,61 +88,134 @@ class RepairAgent(PlannerAgent):
             return False
         mender = self._alarmed_mender()
         mender.meet(self._state, self._percept.actions)
-        self.model = mender.model
+        if mender.model is not self.model:
+            self._curiosity.notice_names()
+            self.model = mender.model
+            self._reconsider()
         return True
 
     def _learn(self, transition: Transition, surprise: Surprise | None) -> None:
+        now, action = self._now, transition.action
         if self._mender is None and surprise is None:
-            self._before_alarm.append(transition)
+            now.before_alarm.append(transition)
+            del now.before_alarm[:-_MOST_BEFORE_ALARM]
             return
         mender = self._alarmed_mender()
-        mender.record(transition, was_surprising=surprise is not None)
-        if surprise:
-            if transition.observed.succeeded:
-                # Something new works, so the searches that ran out of time say little now.
-                self._timeouts_left = _FRUITLESS_SEARCHES_AN_EPISODE
+        is_experiment = self.is_exploring and len(self._plan) == 1
+        if is_experiment and now.experiment:
+            now.explorer.rule_out(now.experiment)
+        now.retry = action if self._is_worth_a_retry(transition, surprise) else None
+        mender.record(transition, surprise is not None, is_experiment)
+        if mender.is_due:
             mender.revise()
+            has_changed = working_part(mender.model) != working_part(self.model)
             self.model = mender.model
+            if has_changed:
+                self._reconsider()
+                if surprise:
+                    self._curiosity.notice_surprise(action.name)
+        if surprise and self._setbacks[transition.before, action] == _SETBACKS:
+            self._reconsider()
 
-    def _next_plan(self) -> list[Action]:
-        if not self._plans_alike(self._hopeless_for):
-            self._out_of_reach.clear()
-            if plan := self._plan_to_goal():
+    def _is_worth_a_retry(self, transition: Transition, surprise: Surprise | None) -> bool:
+        before, action, observed = transition.before, transition.action, transition.observed
+        if observed.succeeded or observed.state != before:
+            return False
+        if self._now.retry == action:
+            self._retries[action.name] += 1
+            return self._retries[action.name] < _RETRIES
+        return bool(surprise) and any(o.succeeded for o in predict(self.model, before, action))
+
+    def _reconsider(self) -> None:
+        self._plan.clear()
+        self._policy = None
+        self._now.outlook = _Outlook()
+        self._now.explorer.reconsider()
+
+    def _usable_model(self) -> Model:
+        avoided = (situation for situation, count in self._setbacks.items() if count >= _SETBACKS)
+        return barring(super()._usable_model(), avoided)
+
+    def _next_plan(self) -> Sequence[Action]:
+        now = self._now
+        self.is_exploring, now.experiment = True, None
+        if now.retry and now.retry.name in self._percept.actions:
+            return [now.retry]
+        plan = None if now.outlook.is_known else self._look_ahead()
+        if now.outlook.shares is not None:
+            if detour := self._out_of_curiosity(now.outlook.shares):
+                return detour
+            if plan := self._refined() or plan or self._look_ahead():
+                self.is_exploring = False
                 return plan
-            self._hopeless_for = self.model
-            self._timeouts_left -= self.last_search == "timeout"
-        return self._plan_experiment(self._mender) if self._mender else []
+        return self._out_of_need()
 
-    def _plans_alike(self, other: Model | None) -> bool:
-        """Whether the models differ only in what planners never see, such as a failure's cost."""
-        return other is self.model or (
-            other is not None and Export(other).domain == Export(self.model).domain
-        )
+    def _is_unwise(self, action: Action) -> bool:
+        experiment = self._now.experiment
+        if not experiment or not all(o.died for o in predict(self.model, self._state, action)):
+            return False
+        self._now.explorer.rule_out(experiment)
+        return True
 
-    def _plan_experiment(self, mender: Mender) -> list[Action]:
-        """Plan the way to the most promising experiment in reach, or take one that is at hand."""
-        if self._experiments_left == 0:
-            return []
-        proposed = (e for e in experiments(mender, self._state) if e not in self._out_of_reach)
-        for _, equals in groupby(proposed, key=lambda experiment: round(experiment.weight, 1)):
-            tier = list(equals)
-            for experiment in tier:
-                if (binding := match(experiment.setting, self._state, {})) is not None:
-                    self._experiments_left -= 1
-                    visible = self.model.actions[experiment.action].parameters
-                    return [Action(experiment.action, tuple(binding[p.name] for p in visible))]
-            for start in range(0, len(tier), _TARGETS_A_SEARCH):
-                if self._timeouts_left <= 0:
-                    return []
-                if plan := self._plan_to_any(tier[start : start + _TARGETS_A_SEARCH]):
-                    return plan
-        return []
-
-    def _plan_to_any(self, targets: list[Experiment]) -> list[Action] | None:
-        settings = list(dict.fromkeys(target.setting for target in targets))
-        timeout = self._timeout * _EXPERIMENT_TIMEOUT_SHARE
-        plan = self._search_safely(self.model, settings, None, timeout)
-        if not plan:
-            self._out_of_reach.update(targets)
-            self._timeouts_left -= self.last_search == "timeout"
+    def _look_ahead(self) -> Sequence[Action] | None:
+        plan, outlook = self._plan_to_goal(), self._now.outlook
+        outlook.is_known = True
+        outlook.shares = None if plan is None else cost_shares(self.model, plan)
         return plan
+
+    def _refined(self) -> Sequence[Action] | None:
+        """A repair is worth one longer search in each episode: it may have opened a cheaper way."""
+        is_busy = self._curiosity.has_explored or self._now.has_refined
+        if self._mender is None or is_busy:
+            return None
+        self._now.has_refined = True
+        return self._plan_to_goal(_SETTLED)
+
+    def _out_of_curiosity(self, shares: dict[str, float]) -> Sequence[Action]:
+        now = self._now
+        if self._mender is None or now.outlook.is_sated or is_hazardous(self.model):
+            return ()
+        actions = self._explore(_WITH_A_PLAN, shares)
+        if now.experiment:
+            self._curiosity.spend(now.experiment.topic, len(actions))
+        now.outlook.is_sated = not actions
+        return actions
+
+    def _out_of_need(self) -> Sequence[Action]:
+        """With no plan, any experiment is worth its price."""
+        now = self._now
+        if not now.experiments_left:
+            return ()
+        now.experiments_left -= 1
+        if now.outlook.is_dead_end is None:
+            now.outlook.is_dead_end = bool(
+                self._step and self._route(self._usable_model(), now.first_state)
+            )
+        if now.outlook.is_dead_end:
+            return self._explore(_IN_A_DEAD_END)
+        return self._explore(_BEFORE_A_GAMBLE) or self._gamble() or self._explore(_AT_ANY_PRICE)
+
+    def _explore(self, reach: Reach, shares: dict[str, float] | None = None) -> Sequence[Action]:
+        mender = self._alarmed_mender()
+        is_open = self._curiosity.is_open if reach.has_plan else lambda topic: True
+        proposals = experiments(mender, shares, is_open)
+        model = self._usable_model()
+        found = self._now.explorer.choose(proposals, model, mender.language, self._state, reach)
+        self._now.experiment, actions = found or (None, ())
+        return actions
+
+    def _gamble(self) -> Sequence[Action]:
+        """Plan as if what is said to kill did not, unless it has been seen to since the change."""
+        model = self._usable_model()
+        has_died = any(t.observed.died for t in self._alarmed_mender().transitions())
+        if self._now.has_gambled or has_died or not any(case.fatal for case in model.cases()):
+            return ()
+        self._now.has_gambled = True
+        return self._route(fearless(model), self._state)
+
+    def _route(self, model: Model, start: State) -> Sequence[Action]:
+        return find_route(model, start, self._goal, self._effort, self._timeout).actions
+
+    def _route_by(self, model: Model, probes: Sequence[Probe], must_finish: bool) -> Route:
+        goal = self._goal if must_finish else None
+        return find_route(model, self._state, goal, _EXPERIMENT, self._timeout, probes)

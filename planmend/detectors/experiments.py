@@ -1,162 +1,213 @@
-"""Proposes where to try which action, when the mended model offers no way to the goal."""
+"""Proposes where to try which action, the most promising first."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from heapq import merge
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from heapq import heappop, heappush
+from itertools import count, tee
+from typing import Generic, NamedTuple, TypeVar
 
-from planmend.detectors.conditions import Contrast, Situation
-from planmend.detectors.features import Claim
+from planmend.detectors.conditions import Contrast
+from planmend.detectors.conjectures import Conjecture, about_new_things, conjectures
+from planmend.detectors.findings import Doubt, requiring
+from planmend.detectors.judge import Judge
+from planmend.detectors.language import Language, numbered, tests_of, variables_in
 from planmend.detectors.mender import Mender
-from planmend.planning.formulas import Binding, Exists, Formula, equals
-from planmend.planning.model import Case
-from planmend.planning.prediction import bind_arguments, match
-from planmend.planning.state import State
+from planmend.detectors.monitor import Transition
+from planmend.detectors.origins import likenesses, renamed, same_signature
+from planmend.detectors.widening import stand_ins
+from planmend.planning.formulas import Atom, Compare, Exists, Fluent, Formula, negate, substitute
+from planmend.planning.model import Behaviour, Case
 
-Kind = tuple[tuple[str, str], ...]
-"""The named objects, such as an item, to which a try bound a case's parameters."""
+NEW_NAMES = ""
+"""The topic of experiments on new objects and unknown actions. Any other topic is an action."""
+OLD_REPAIRS = " "
+"""The topic of those that check whether a novelty has ended."""
 
-_HEAVIEST_RIVAL = 1.8
-_HEAVIEST_LAST_RESORT = 2.5
-"""Up to this, it still varies the operator's own parameters, and how much is held."""
-_HEAVIEST_NEW_FEATURE = 0.9
-_RETRY = 0.15
-"""Added where a condition has been tried, but only with less in stock than there is now."""
-_NEAR_MISS = -0.6
-"""Added where an unknown action failed at an unusual cost, as if some of its needs were met."""
-_UNDOUBTED = 1.0
-"""Added for actions that have given no cause for doubt, so that they are tried last."""
+T = TypeVar("T")
+
+_WORTH_IMPROVING = 0.1
+"""The least share of a plan's cost for which an action is tried with each new thing."""
+_EPISODES_UNCHECKED = 5
 
 
 @dataclass(frozen=True)
 class Experiment:
     action: str
     setting: Case
-    """Matches where the action is to be tried; its first parameters are the action's own."""
-    weight: float
+    """Matches where the action is to be tried, and has the effects that are hoped for, if any.
+
+    Its first parameters are the action's own.
+    """
+    weight: float = field(compare=False)
+    topic: str = field(compare=False)
+
+    def __hash__(self) -> int:
+        return hash((self.action, self.setting.key))
 
 
-def experiments(mender: Mender, state: State) -> Iterator[Experiment]:
-    """Yield tries under conditions that no earlier try met, the most promising first."""
-    lines: list[Iterator[Experiment]] = []
-    anywhere = mender.language.pointed(Case())
-    for action, found in mender.fits.items():
-        is_unknown = found.behaviour.is_inert
-        is_in_doubt = is_unknown or any(edit.kind == "rebind" for edit in found.edits)
-        first_weight = 0.0 if is_in_doubt else _UNDOUBTED
-        lines.append(_Tries(mender, state, action, Case()).for_the_first_time(first_weight))
-        for case in (anywhere,) if is_unknown else found.doubted:
-            lines += _Tries(mender, state, action, case).where_it_failed()
-        if is_unknown:
-            lines += _Tries(mender, state, action, anywhere).near_misses()
-        lines += [
-            _Tries(mender, state, action, case).for_the_first_time() for case in found.guessed
-        ]
-        if mender.language.new and not is_unknown:
-            lines.append(_Tries(mender, state, action, anywhere).at_new_things())
-    return merge(*lines, key=lambda experiment: experiment.weight)
+class _Line(NamedTuple):
+    """A line of inquiry: one action in one context, under ever further conditions."""
+
+    action: str
+    doubt: Doubt
+    topic: str
+    conjecture: Callable[[Contrast], Iterable[Conjecture]] | None = None
 
 
-class _Tries:
-    """The times that an action was taken where a case matched."""
+def experiments(
+    mender: Mender, shares: Mapping[str, float] | None, is_open: Callable[[str], bool]
+) -> Iterator[Experiment]:
+    """Yield tries on the open topics, under conditions that no earlier try met.
 
-    def __init__(self, mender: Mender, state: State, action: str, case: Case) -> None:
-        self._language = mender.language
-        self._state = state
-        self._action = action
-        self._case = case
-        behaviour = mender.fits[action].behaviour
-        self._visible = behaviour.parameters
-        bound = (
-            (t, match(case, t.before, bind_arguments(behaviour, t.action.args)))
-            for t in mender.evidence[action]
-        )
-        self._tries = [(t, binding) for t, binding in bound if binding is not None]
-        parameters = (*self._visible, *case.parameters)
-        self._variables = [p.name for p in parameters if p.type in self._language.used_types]
-
-    def for_the_first_time(self, weight: float = 0.0) -> Iterator[Experiment]:
-        if not self._tries:
-            yield self._experiment([], weight)
-
-    def where_it_failed(self) -> Iterator[Iterator[Experiment]]:
-        """What failed on one kind of thing is tried again on that kind, since a plan wanted it."""
-        kinds = (self._kind(binding) for t, binding in self._tries if not t.observed.succeeded)
-        for kind in dict.fromkeys(kinds):
-            situations = [(t.before, b) for t, b in self._tries if self._kind(b) == kind]
-            as_rich = sum(
-                1 << i
-                for i, (state, _) in enumerate(situations)
-                if _has_as_much(state, self._state)
-            )
-            yield self._varied(kind, situations, counted=-1, extra_weight=0.0)
-            yield self._varied(kind, situations, counted=as_rich, extra_weight=_RETRY)
-
-    def near_misses(self) -> Iterator[Iterator[Experiment]]:
-        """Follow up the rarest kind of failure, while there is as much in stock as there was."""
-        costs = Counter(t.observed.cost for t, _ in reversed(self._tries))
-        if len(costs) > 1:
-            rarest = min(costs, key=costs.__getitem__)
-            situations = [(t.before, b) for t, b in self._tries if t.observed.cost == rarest]
-            if any(_has_as_much(self._state, state) for state, _ in situations):
-                yield self._varied((), situations, counted=-1, extra_weight=_NEAR_MISS)
-
-    def at_new_things(self) -> Iterator[Experiment]:
-        tries = self._contrast([(t.before, binding) for t, binding in self._tries])
-        for literal, true_in in tries.literals(0, -1):
-            if literal.weight >= _HEAVIEST_NEW_FEATURE:
-                return
-            if literal.is_about_new and not true_in and not getattr(literal, "negated", False):
-                yield self._experiment([tries.formula(literal)], literal.weight + _UNDOUBTED)
-
-    def _varied(
-        self, kind: Kind, situations: Sequence[Situation], counted: int, extra_weight: float
-    ) -> Iterator[Experiment]:
-        """Yield a try for each condition that held in none of the `counted` situations."""
-        tries = self._contrast(situations)
-        for literal, true_in in tries.literals(0, -1):
-            if literal.weight >= _HEAVIEST_LAST_RESORT:
-                return
-            if true_in & counted or (extra_weight == _RETRY and not true_in):
-                continue
-            role = (
-                tries.features.listed[literal.feature].role if isinstance(literal, Claim) else None
-            )
-            is_remote = literal.weight >= _HEAVIEST_RIVAL and role and not role.variable
-            if is_remote or not tries.is_open(literal):
-                continue
-            fixed = [equals(v, name) for v, name in kind if not (role and v == role.variable)]
-            conditions = [*fixed, tries.formula(literal)]
-            experiment = self._experiment(conditions, literal.weight + extra_weight)
-            if len(fixed) == len(kind) or not self._was_tried(experiment.setting):
-                yield experiment
-
-    def _kind(self, binding: Binding) -> Kind:
-        return tuple((variable, binding[variable]) for variable in self._variables)
-
-    def _was_tried(self, setting: Case) -> bool:
-        return any(match(setting, t.before, {}) is not None for t, _ in self._tries)
-
-    def _contrast(self, situations: Sequence[Situation]) -> Contrast:
-        return Contrast(self._language, self._case, situations, self._visible)
-
-    def _experiment(self, conditions: Sequence[Formula], weight: float) -> Experiment:
-        setting = _narrowed(self._case, conditions)
-        parameters = (*self._visible, *setting.parameters)
-        return Experiment(self._action, replace(setting, parameters=parameters), weight)
+    `shares` gives each action's part in the cost of the plan at hand; None if there is no plan.
+    """
+    lines = [line for action in mender.fits for line in _lines(mender, action, shares)]
+    serial = count()
+    waiting: list[tuple[float, int, Experiment | None, Iterator[Experiment]]] = []
+    for line in lines:
+        if is_open(line.topic):
+            heappush(waiting, (line.doubt.weight, next(serial), None, _followed(mender, line)))
+    while waiting:
+        _, _, experiment, rest = heappop(waiting)
+        if experiment:
+            yield experiment
+        if following := next(rest, None):
+            heappush(waiting, (following.weight, next(serial), following, rest))
 
 
-def _has_as_much(state: State, other: State) -> bool:
-    return all(state.values.get(key, 0) >= value for key, value in other.values.items())
+def _lines(mender: Mender, action: str, shares: Mapping[str, float] | None) -> Iterator[_Line]:
+    found, language = mender.fits[action], mender.language
+    working = _working(found.behaviour)
+    anywhere = language.pointed(Case(), found.behaviour.parameters)
+    for doubt in found.doubts:
+        is_own_news = action not in mender.prior.actions
+        yield _Line(action, doubt, NEW_NAMES if is_own_news and not working else action)
+        if doubt.is_loss:
+            yield from _after_a_loss(mender, action, doubt, is_stuck=shares is None)
+    if action not in mender.prior.actions and (not working or shares is None):
+        yield from _for_the_unknown(mender, action, anywhere, shares, extra=0.8 * bool(working))
+    is_costly = shares is None or shares.get(action, 0) >= _WORTH_IMPROVING
+    is_needed = shares is None or action in shares
+    for case in working if language.new else ():
+        if is_costly:
+            yield _Line(action, Doubt(case, 0.8 * (shares is None), 1), NEW_NAMES, about_new_things)
+        for test in tests_of(case) if is_needed else ():
+            for names in stand_ins(test, language) if is_costly or isinstance(test, Atom) else ():
+                weight = 0.7 if is_costly else 1.0
+                yield _Line(action, Doubt(renamed(case, names), weight), NEW_NAMES)
+    if shares is None:
+        yield _Line(action, Doubt(anywhere, 1.0, depth=1), action)
+        for case in working:
+            for test in tests_of(case):
+                conditions = tuple(negate(c) if c == test else c for c in case.conditions)
+                yield _Line(action, Doubt(replace(case, conditions=conditions), 0.9, 1), action)
+
+
+def _working(behaviour: Behaviour) -> list[Case]:
+    return [case for case in behaviour.cases if case.effects and not case.fatal]
+
+
+def _after_a_loss(mender: Mender, action: str, doubt: Doubt, is_stuck: bool) -> Iterator[_Line]:
+    """It may work again by now, or another action may have taken it over."""
+    tries = _tries(mender, action, doubt.case)
+    age = mender.log.episode - mender.log.episode_of(tries[-1]) if tries else 0
+    if age >= (1 if is_stuck else _EPISODES_UNCHECKED):
+        yield _Line(action, Doubt(doubt.case, 0.2 if age > 1 else 1.2), OLD_REPAIRS)
+    lookalikes = mender.lookalikes.get(action)
+    if lookalikes and not any(t.observed.succeeded for t in mender.evidence(action)):
+        lost = replace(mender.fits[action].behaviour, cases=(doubt.case,))
+        for other, alike in mender.lookalikes.items():
+            taken_over = same_signature(lost, mender.fits[other].behaviour.parameters)
+            if taken_over and lost.name in alike:
+                yield _Line(
+                    other, Doubt(taken_over.cases[0], 0.45 if other in lookalikes else 1.2), action
+                )
+
+
+def _for_the_unknown(
+    mender: Mender, action: str, anywhere: Case, shares: Mapping[str, float] | None, extra: float
+) -> Iterator[_Line]:
+    yield _Line(action, Doubt(anywhere, extra, depth=4), NEW_NAMES)
+    # A failure at a cost of its own suggests that what was in stock then is enough.
+    failures = [t for t in mender.evidence(action) if not t.observed.succeeded]
+    costs = dict.fromkeys(t.observed.cost for t in failures)
+    for cost in costs if len(costs) > 1 else ():
+        stocks = [t.before.values for t in failures if t.observed.cost == cost]
+        least = {key: min(values.get(key, 0) for values in stocks) for key in stocks[0]}
+        held = [Compare(Fluent(k[0], k[1:]), ">=", n) for k, n in least.items() if n > 0]
+        if held and not mender.fits[action].behaviour.parameters:
+            yield _Line(action, Doubt(requiring(anywhere, *held), extra - 0.3, depth=2), NEW_NAMES)
+    # It is likeliest to be used as some known action is, above all one that has stopped working.
+    parameters = mender.fits[action].behaviour.parameters
+    for name, old in mender.prior.actions.items():
+        is_lost = name in mender.fits and any(d.is_loss for d in mender.fits[name].doubts)
+        weight = 0.3 if is_lost else 0.75 - shares[name] / 2 if shares and name in shares else 1.0
+        for like in likenesses(old, parameters, mender.language):
+            for case in _working(like):
+                yield _Line(action, Doubt(case, extra + weight, depth=2), NEW_NAMES)
+
+
+def _tries(mender: Mender, action: str, case: Case) -> list[Transition]:
+    behaviour = mender.fits[action].behaviour
+    return Judge(behaviour, mender.language, ()).matching(case, mender.evidence(action))
+
+
+def _followed(mender: Mender, line: _Line) -> Iterator[Experiment]:
+    action, doubt, topic, _ = line
+    behaviour = Behaviour(action, parameters=mender.fits[action].behaviour.parameters)
+    case = mender.language.pointed(doubt.case, behaviour.parameters) if doubt.depth else doubt.case
+    tries = () if topic == OLD_REPAIRS else tuple(_tries(mender, action, case))
+    for weight, setting in _settings(
+        mender.language, behaviour, case, tries, doubt.depth, line.conjecture
+    ):
+        yield Experiment(action, setting, doubt.weight + weight, topic)
+
+
+@lru_cache(maxsize=256)
+def _settings(
+    language: Language,
+    behaviour: Behaviour,
+    case: Case,
+    tries: tuple[Transition, ...],
+    depth: int,
+    conjecture: Callable[[Contrast], Iterable[Conjecture]] | None,
+) -> "_Replayable[tuple[float, Case]]":
+    """Most lines are as they were when the last experiment was chosen."""
+
+    def found() -> Iterable[Conjecture]:
+        if not (tries or conjecture):
+            yield 0.0, ()
+        elif depth:
+            contrast, *_ = Judge(behaviour, language, ()).contrast(case, tries)
+            yield from conjecture(contrast) if conjecture else conjectures(contrast, depth)
+
+    whole = replace(case, parameters=(*behaviour.parameters, *case.parameters), chance=1.0)
+    return _Replayable((weight, _narrowed(whole, conditions)) for weight, conditions in found())
+
+
+class _Replayable(Generic[T]):
+    """An iterator that can be read again from its start, and that still does no work early."""
+
+    def __init__(self, source: Iterator[T]) -> None:
+        (self._start,) = tee(source, 1)
+
+    def __iter__(self) -> Iterator[T]:
+        return copy(self._start)
 
 
 def _narrowed(case: Case, conditions: Sequence[Formula]) -> Case:
     """Add conditions. Quantified variables become parameters, which planners ground faster."""
-    parameters, parts = list(case.parameters), list(case.conditions)
     for condition in conditions:
         if isinstance(condition, Exists):
-            parameters += condition.parameters
-            parts += condition.parts
+            taken = variables_in(case) | variables_in(Case(conditions=(condition,)))
+            clashing = variables_in(case) & {parameter.name for parameter in condition.parameters}
+            for name in sorted(clashing):
+                other = next(n for n in numbered(name) if n not in taken)
+                condition, taken = substitute(condition, {name: other}), taken | {other}
+            case = replace(case, parameters=(*case.parameters, *condition.parameters))
+            case = requiring(case, *condition.parts)
         else:
-            parts.append(condition)
-    return Case(tuple(parameters), tuple(parts))
+            case = requiring(case, condition)
+    return case

@@ -1,10 +1,11 @@
 """Everything that a repair can say about the situations in which one operator applies."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
-from planmend.detectors.roles import Language, Role, Roles, breadth
+from planmend.detectors.language import Language, tested_roles, tests_of
+from planmend.detectors.roles import Phrase, Role, Roles
 from planmend.planning.formulas import (
     And,
     Atom,
@@ -26,24 +27,27 @@ from planmend.planning.state import State
 
 _FAMILIAR = 0.9
 """The weight of a condition that some other operator already has, however long it is."""
+_DIRECT = 1.1
+"""That of one on the operator's own parameters, or on a role that operators look at."""
+_MOST_REMEMBERED = 2048
 _NOWHERE = State.of({}, (), {})
 
 
-@dataclass(frozen=True)
-class Feature:
+class Feature(NamedTuple):
     """Something true or false of a situation.
 
     A role holds `member` (an object or a parameter), or something of which `predicate` is true,
-    or anything at all. With no role, it is a predicate without arguments.
+    or something of a `subtype`, or anything at all. With no role, it is a predicate without
+    arguments.
     """
 
     role: Role | None
     member: str | None = None
     predicate: str | None = None
+    subtype: str | None = None
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     """That a feature is true, or false."""
 
     feature: int
@@ -56,7 +60,7 @@ class Features:
     def __init__(self, roles: Roles) -> None:
         self.roles = roles
         self._language = roles.language
-        self._truths: dict[tuple[State, tuple[str, ...]], list[int]] = {}
+        self._truths: dict[tuple[object, ...], list[int]] = {}
         self._formulas: dict[int, Formula] = {}
 
     @cached_property
@@ -67,98 +71,141 @@ class Features:
     def claims(self) -> list[Claim]:
         """Likeliest first: what is simple, new or familiar weighs less."""
         claims = []
+        breadths = {role: role.breadth for role in self.roles.all}
         for number, feature in enumerate(self.listed):
             is_new = feature.member in self._language.new
             weight = self._weight(feature)
             # A new thing that is there is a likelier obstacle than one that is missing.
             denied = weight * 0.55 if is_new else weight + 0.02
             # Among equals, the condition that is hardest to meet is the safest guess.
-            tilt = breadth(feature.role)
+            tilt = breadths[feature.role] if feature.role else 0.0
             claims.append(Claim(number, False, weight + tilt, is_new))
             claims.append(Claim(number, True, denied - tilt, is_new))
         return sorted(claims, key=lambda claim: claim.weight)
 
+    @cached_property
+    def _by_member(self) -> tuple[dict[tuple[Role | None, str | None], int], list[int]]:
+        """Return the features that a role's members look up, and the others."""
+        named = self._language.vocabulary.constants
+        table = {(f.role, f.member): n for n, f in enumerate(self.listed) if f.member in named}
+        return table, [n for n, f in enumerate(self.listed) if f.member not in named]
+
     def true_in(self, state: State, binding: Binding) -> list[int]:
-        key = (state, tuple(binding.values()))
-        if key not in self._truths:
+        key = (state, *(binding.get(role.term) for role in self.roles.own))
+        true = self._truths.get(key)
+        if true is None:
+            if len(self._truths) == _MOST_REMEMBERED:
+                self._truths.clear()
             members = self.roles.members(state, binding)
-            self._truths[key] = [
-                number
-                for number, feature in enumerate(self.listed)
-                if _holds(feature, members[feature.role] if feature.role else None, state, binding)
-            ]
-        return self._truths[key]
+            table, others = self._by_member
+            pairs = ((role, member) for role, found in members.items() for member in found)
+            true = self._truths[key] = [table[pair] for pair in pairs if pair in table]
+            true += [n for n in others if _holds(self.listed[n], members, state, binding)]
+        return true
 
     def formula(self, number: int) -> Formula:
         if number not in self._formulas:
             self._formulas[number] = self._spell(self.listed[number])
         return self._formulas[number]
 
-    def is_decided(self, number: int) -> bool:
+    def is_decided(self, number: int, case: Case) -> bool:
         """Whether the operator's own conditions leave a feature only one way to be."""
-        feature, conditions = self.listed[number], self.roles.case.conditions
+        feature, conditions = self.listed[number], case.conditions
         formula, role = self.formula(number), feature.role
         if formula in conditions or negate(formula) in conditions:
             return True
-        if role is None or feature.predicate:
+        if role is None or feature.predicate or feature.subtype:
             return False
-        if role.key in self.roles.pinned:
+        fixing = {*self._language.single_valued, *self._language.vocabulary.pointers}
+        if any(key == role.key and key[0] in fixing for key, _ in tested_roles(case)):
             return True
-        if not role.variable or not feature.member:
+        if not role.term or feature.member not in self._language.vocabulary.constants:
             return False
-        choices = (c for c in conditions if _is_about_identity(c, role.variable))
-        return not holds(all_of(choices), _NOWHERE, {role.variable: feature.member})
+        choices = (c for c in conditions if _is_about_identity(c, role.term))
+        return not holds(all_of(choices), _NOWHERE, {role.term: str(feature.member)})
 
     def _spell(self, feature: Feature) -> Formula:
-        if feature.role is None:
-            return Atom(str(feature.predicate))
-        if feature.role.variable and feature.member:
-            return equals(feature.role.variable, feature.member)
-        parameters, atoms, term = self.roles.spell(feature.role, feature.member)
-        if feature.predicate:
-            atoms.append(Atom(feature.predicate, (term,)))
-        return exists(parameters, atoms)
+        role, predicate = feature.role, feature.predicate
+        if role is None:
+            return Atom(str(predicate))
+        if role.term and feature.member:
+            return equals(role.term, feature.member)
+        phrase = Phrase(self.roles)
+        term = phrase.say(role, feature.member)
+        if predicate:
+            (parameter,) = self._language.vocabulary.predicates[predicate]
+            phrase.atoms.append(Atom(predicate, (phrase.typed(term, parameter.type),)))
+        elif feature.subtype:
+            phrase.typed(term, feature.subtype)
+        return exists(phrase.parameters, phrase.atoms)
 
     def _of_role(self, role: Role | None) -> Iterator[Feature]:
-        vocabulary = self._language.vocabulary
-        for name, parameters in vocabulary.predicates.items():
-            fits = [parameter.type for parameter in parameters] == ([role.type] if role else [])
-            if fits and name not in vocabulary.pointers and not (role and role.predicate == name):
+        language = self._language
+        for name, parameters in language.vocabulary.predicates.items():
+            if role is None:
+                fits = not parameters
+            else:
+                is_pointer = name in language.vocabulary.pointers
+                fits = len(parameters) == 1 and language.may_be(role.type, parameters[0].type)
+                fits &= role.predicate != name and (
+                    not is_pointer or role.term in self.roles.visible
+                )
+            if fits:
                 yield Feature(role, predicate=name)
         if role is None:
             return
-        if not role.variable:
+        if not role.term:
             yield Feature(role)
-        if role.type in self._language.named_types:
-            yield from (Feature(role, c) for c, t in vocabulary.constants.items() if t == role.type)
-        elif role.hops == 1:
-            for own in self.roles.all:
-                if own.variable and own.type == role.type and own not in role.inputs:
-                    yield Feature(role, own.variable)
+        if language.is_closed(role.type):
+            yield from (Feature(role, name) for name in language.constants_of(role.type))
+        elif role.hops < 2:
+            subtypes = (t for t in language.vocabulary.types if t != role.type)
+            yield from (Feature(role, subtype=t) for t in subtypes if language.is_a(t, role.type))
+        if role.term or (role.sources and (self.roles.visible or _is_direct(role))):
+            own = self.roles.own
+            for other in own[own.index(role) + 1 :] if role.term else own:
+                if other not in role.inputs and language.may_be(other.type, role.type):
+                    yield Feature(role, other.term)
 
     def _weight(self, feature: Feature) -> float:
         language, role = self._language, feature.role
-        weight = 1 + (role.weight if role else 0)
-        if role is None or feature.predicate:
+        if role is None:
+            return 1.0
+        weight = 1 + role.weight
+        if feature.predicate:
             return weight
-        if feature.member in language.new:
-            return weight / 2
+        if feature.subtype:
+            return weight + 0.3
+        if feature.member is None:
+            return weight + (0.4 if role.predicate in language.changing else 1.0)
+        if feature.member not in language.vocabulary.constants or not language.is_closed(role.type):
+            if role.term or not self.roles.visible:
+                return weight + 0.6
+            return weight - 0.5 + _DIRECT - 1 if _is_direct(role) else weight
         if (role.key, feature.member) in language.familiar:
             return _FAMILIAR
-        is_far_fetched = feature.member is None or (
-            role.type in language.named_types and role.type not in language.used_types
-        )
-        return weight + is_far_fetched
+        if role.key in language.familiar_roles:
+            weight = min(weight, _DIRECT + role.weight / 100)
+        if feature.member in language.new:
+            return weight / 2
+        return weight + 0.5 * (role.type not in language.used_types)
 
 
 def features_of(language: Language, case: Case, visible: tuple[Parameter, ...] = ()) -> Features:
     """Return an operator's features, which remember the situations that they have looked at."""
-    return _features(language, Case(case.parameters, case.conditions), visible)
+    tests = tests_of(case)
+    binding = tuple(condition for condition in case.conditions if condition not in tests)
+    return _features(language, Case(case.parameters, binding), visible)
 
 
-@lru_cache(maxsize=48)
+@lru_cache(maxsize=32)
 def _features(language: Language, case: Case, visible: tuple[Parameter, ...]) -> Features:
     return Features(Roles(language, case, visible))
+
+
+def _is_direct(role: Role) -> bool:
+    """Whether one atom, with no argument left open, leads to it from the operator's own terms."""
+    return role.is_narrow and all(source.term for source in role.sources)
 
 
 def _is_about_identity(condition: Formula, variable: str) -> bool:
@@ -169,10 +216,12 @@ def _is_about_identity(condition: Formula, variable: str) -> bool:
     )
 
 
-def _holds(feature: Feature, members: set[str] | None, state: State, binding: Binding) -> bool:
+def _holds(feature: Feature, members: dict[Role, set[str]], state: State, binding: Binding) -> bool:
+    if feature.role is None:
+        return bool(state.relation(str(feature.predicate)))
+    found = members[feature.role]
     if feature.predicate:
-        rows = [()] if members is None else [(member,) for member in members]
-        return not state.relation(feature.predicate).isdisjoint(rows)
-    if feature.member is None or members is None:
-        return bool(members)
-    return binding.get(feature.member, feature.member) in members
+        return not state.relation(feature.predicate).isdisjoint([(member,) for member in found])
+    if feature.subtype:
+        return not found.isdisjoint(state.objects.of_type(feature.subtype))
+    return binding[feature.member] in found if feature.member else bool(found)

@@ -1,15 +1,18 @@
 """Compares what a model predicts with what happened."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from math import isclose
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+from math import isclose, prod
 
 from planmend.planning.formulas import Fluent, Formula, all_of, conjuncts, walk
 from planmend.planning.model import Action, Behaviour, Case, Model
 from planmend.planning.prediction import Outcome, outcomes, predict
-from planmend.planning.state import State
+from planmend.planning.state import Change, State
 from planmend.planning.writer import write_fact, write_number
 
+_RAREST_LUCK = 1e-7
+_MOST_REMEMBERED = 64
 _WRONG_VERDICTS = {
     True: "expected success, but it failed",
     False: "expected failure, but it succeeded",
@@ -24,6 +27,8 @@ class Transition:
     episode: int = 0
     step: int = 0
     """Both are counted from 1."""
+    likelihoods: dict[Hashable, float] = field(default_factory=dict, init=False, repr=False)
+    """Repair asks the same of one transition many times."""
 
     def __str__(self) -> str:
         observed = describe(self.before, self.observed)
@@ -46,21 +51,52 @@ class Surprise:
         return subject + "; ".join(self.differences[: 1 if is_headline else None])
 
 
-def same_cost(left: float, right: float) -> bool:
+def same_number(left: float, right: float) -> bool:
     return isclose(left, right, rel_tol=1e-9, abs_tol=1e-9)
 
 
 def agrees(predicted: Outcome, observed: Outcome) -> bool:
     return (
         (predicted.succeeded, predicted.died) == (observed.succeeded, observed.died)
-        and same_cost(predicted.cost, observed.cost)
-        and predicted.state == observed.state
+        and same_number(predicted.cost, observed.cost)
+        and (predicted.state == observed.state or _differ_by_rounding(predicted, observed))
     )
 
 
+def _differ_by_rounding(predicted: Outcome, observed: Outcome) -> bool:
+    ours, theirs = predicted.state.values, observed.state.values
+    return (
+        ours is not theirs
+        and ours.keys() == theirs.keys()
+        and all(
+            value == theirs[key] or same_number(value, theirs[key]) for key, value in ours.items()
+        )
+        and ours != theirs
+        and predicted.state.after(Change(values=theirs)) == observed.state
+    )
+
+
+def likelihood(behaviour: Behaviour, after_rules: Sequence[Case], transition: Transition) -> float:
+    key = (behaviour.key, *(rule.key for rule in after_rules))
+    memo = transition.likelihoods
+    if key not in memo:
+        if len(memo) > _MOST_REMEMBERED:
+            memo.clear()
+        possible = outcomes(behaviour, after_rules, transition.before, transition.action.args)
+        memo[key] = sum(o.chance for o in possible if agrees(o, transition.observed))
+    return memo[key]
+
+
 def explains(behaviour: Behaviour, after_rules: Sequence[Case], transition: Transition) -> bool:
-    possible = outcomes(behaviour, after_rules, transition.before, transition.action.args)
-    return any(agrees(outcome, transition.observed) for outcome in possible)
+    return likelihood(behaviour, after_rules, transition) > 0
+
+
+def is_past_luck(
+    behaviour: Behaviour, after_rules: Sequence[Case], transitions: Sequence[Transition]
+) -> bool:
+    """Whether an action's last tries changed nothing for longer than chance accounts for."""
+    run = takewhile(lambda t: t.observed.state == t.before, reversed(transitions))
+    return 0 < prod(likelihood(behaviour, after_rules, t) for t in run) < _RAREST_LUCK
 
 
 def check_transition(model: Model, transition: Transition) -> Surprise | None:
@@ -73,21 +109,26 @@ def check_transition(model: Model, transition: Transition) -> Surprise | None:
 
 
 def new_objects(model: Model, state: State) -> dict[str, str]:
-    """Return unknown objects of the types that operators name. Others come and go freely."""
-    constants = model.vocabulary.constants
+    """Return the unknown objects of closed types. Others come and go freely."""
+    vocabulary = model.vocabulary
     return {
-        name: type_name
-        for type_name in dict.fromkeys(constants.values())
+        name: state.objects[name]
+        for type_name in vocabulary.closed_types
         for name in state.objects.of_type(type_name)
-        if name not in constants
+        if name not in vocabulary.constants
     }
 
 
 def check_names(model: Model, state: State, actions: Iterable[str]) -> tuple[str, ...]:
-    offered = dict.fromkeys(actions)
+    offered, known = dict.fromkeys(actions), model.vocabulary.constants
     return (
         *(f"unknown {kind} {name}" for name, kind in new_objects(model, state).items()),
         *(f"unknown action {name}" for name in offered if name not in model.actions),
+        *(
+            f"the {kind} {name} is gone"
+            for name, kind in known.items()
+            if name not in state.objects
+        ),
         *(f"the action {name} is gone" for name in model.actions if name not in offered),
     )
 
@@ -120,7 +161,7 @@ def _differences(predicted: Outcome, observed: Outcome) -> tuple[str, ...]:
         found.append(_WRONG_VERDICTS[predicted.succeeded])
     if predicted.died != observed.died:
         found.append("it was fatal" if observed.died else "expected death, but survived")
-    if not same_cost(predicted.cost, observed.cost):
+    if not same_number(predicted.cost, observed.cost):
         found.append(f"cost {write_number(observed.cost)}, not {write_number(predicted.cost)}")
     change = predicted.state.change_to(observed.state)
     found += [f"unexpected {write_fact(atom)}" for atom in sorted(change.added)]

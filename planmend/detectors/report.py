@@ -6,12 +6,12 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from planmend.detectors.edits import Edit
-from planmend.detectors.fitting import Fit
+from planmend.detectors.findings import Fit
 from planmend.detectors.mender import Mender
 from planmend.detectors.monitor import Transition, explains
 from planmend.planning.export import as_operator, named_after_rules, named_cases
 from planmend.planning.matching import holds
-from planmend.planning.model import Behaviour, Case
+from planmend.planning.model import Behaviour, Case, Model
 from planmend.planning.prediction import bind_arguments, match, outcomes
 from planmend.planning.writer import operator_lines, write, write_fact, write_number
 
@@ -31,6 +31,8 @@ class Repair:
     """Those that it still gets wrong."""
     telling: Mapping[Transition, str] = field(default_factory=dict)
     """For evidence that turns on a few facts: those facts, and what the action did."""
+    rivals: tuple[str, ...] = ()
+    """Other conditions that the evidence would allow in place of the chosen ones."""
 
     def reason(self, transition: Transition) -> str:
         if not self.telling.get(transition):
@@ -44,6 +46,7 @@ class Repair:
             "diff": "\n".join(self.diff),
             "evidence": [str(transition) for transition in self.evidence],
             "unexplained": [str(transition) for transition in self.unexplained],
+            "rivals": list(self.rivals),
         }
 
 
@@ -57,16 +60,18 @@ def _action_repairs(mender: Mender) -> Iterator[Repair]:
         original = mender.prior.actions.get(
             name, Behaviour(name, (), 0, found.behaviour.parameters)
         )
-        evidence = mender.evidence[name]
+        evidence = mender.evidence(name)
         unexplained = [t for t in evidence if not explains(found.behaviour, rules, t)]
         wrong = [t for t in evidence if not explains(original, rules, t) and t not in unexplained]
         if unexplained or (found.edits and not (found.behaviour.is_inert and original.is_inert)):
-            before = _behaviour_lines(name, original) if original.cases else []
-            diff = _diff(before, _behaviour_lines(name, found.behaviour))
+            is_priced = _is_priced(mender.prior) or _is_priced(mender.model)
+            before = _behaviour_lines(name, original, is_priced) if original.cases else []
+            diff = _diff(before, _behaviour_lines(name, found.behaviour, is_priced))
             telling = {t: _preconditions_in(t, found) for t in wrong}
             if original.is_inert:
                 telling = {t: told or _surplus(t, original, rules) for t, told in telling.items()}
-            yield Repair(name, found.edits, diff, tuple(wrong), tuple(unexplained), telling)
+            rivals = tuple(f"{write(r.other)} in place of {write(r.part)}" for r in found.rivals)
+            yield Repair(name, found.edits, diff, tuple(wrong), tuple(unexplained), telling, rivals)
 
 
 def _preconditions_in(transition: Transition, found: Fit) -> str:
@@ -124,10 +129,21 @@ def _rule_repairs(mender: Mender) -> Iterator[Repair]:
         yield Repair(_AFTER_EVERY_ACTION, (edit,), diff, evidence, telling=telling)
 
 
-def _behaviour_lines(action: str, behaviour: Behaviour) -> list[str]:
+def _is_priced(model: Model) -> bool:
+    """A domain with no metric is modelled with a cost of 1 for a success and 0 for a failure."""
+    return any(
+        behaviour.failure_cost or any(case.cost != case.succeeds for case in behaviour.cases)
+        for behaviour in model.actions.values()
+    )
+
+
+def _behaviour_lines(action: str, behaviour: Behaviour, is_priced: bool) -> list[str]:
     lines = []
     for name, case in named_cases(action, behaviour).items():
-        lines += _case_lines(name, replace(case, parameters=behaviour.parameters + case.parameters))
+        parameters = behaviour.parameters + case.parameters
+        lines += _case_lines(name, replace(case, parameters=parameters, cost=case.cost * is_priced))
+    if not is_priced:
+        return lines
     return [*lines, f"; otherwise {action} fails, at cost {write_number(behaviour.failure_cost)}"]
 
 

@@ -40,6 +40,7 @@ def vocabulary_of(world_name: str, items: Iterable[str]) -> Vocabulary:
         _PREDICATES,
         _FUNCTIONS,
         pointers=("at", "facing"),
+        closed_types=(DIRECTION, ITEM),
     )
 
 

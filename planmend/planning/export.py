@@ -7,9 +7,11 @@ An operator that runs a risk of death has a dear twin, and is itself kept for wh
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from planmend.planning.formulas import (
     FALSE,
+    TRUE,
     Atom,
     Formula,
     Not,
@@ -33,22 +35,32 @@ SEPARATOR = "--"
 """Stands between an action's name and what tells its cases apart."""
 BOOKKEEPING = "after"
 _UNSETTLED = Atom("unsettled")
-_REACHED = Atom("target-reached")
 _RISKY = "risky"
 _RISK_FACTOR = 1000
 """A risk of death costs this many times as much as the dearest action."""
 
 
+class Probe(NamedTuple):
+    """An action to be tried where a case matches, with the effects that are hoped for."""
+
+    action: str
+    case: Case
+    """Its first parameters are the action's own."""
+
+
+PROBED = Atom("probed")
+"""True once a probe has been taken."""
+
+
 class Export:
     """A model as a planning domain.
 
-    With `targets`, a plan may end in any state where one of these cases matches. That is far
-    cheaper to ground than an existential goal. Without `takes_risks`, the risky operators are left
-    out, for planners that do not minimise cost.
+    With `probes`, a plan must take one of them. Without `takes_risks`, the risky operators are
+    left out, for planners that do not minimise cost.
     """
 
     def __init__(
-        self, model: Model, targets: Sequence[Case] = (), takes_risks: bool = True
+        self, model: Model, probes: Sequence[Probe] = (), takes_risks: bool = True
     ) -> None:
         self._model = model
         self._takes_risks = takes_risks
@@ -59,20 +71,28 @@ class Export:
         self._phases = [Atom(f"rule-{i + 1}-due") for i in range(len(model.after_rules))]
         self._settled: tuple[Formula, ...] = (Not(_UNSETTLED),) if self._phases else ()
         flags = [*([_UNSETTLED] if self._phases else []), *self._phases]
+        self._start = (SetAtom(_UNSETTLED), SetAtom(self._phases[0])) if self._phases else ()
         operators = dict([*self._action_operators(), *self._bookkeeping_operators()])
-        for number, target in enumerate(targets, 1):
-            operators[_bookkeeping_name(f"target-{number}")] = Case(
-                target.parameters, (*self._settled, *target.conditions), (SetAtom(_REACHED),)
+        self.probes = {
+            f"{probe.action.lower()}{SEPARATOR}{SEPARATOR}{number}": probe
+            for number, probe in enumerate(probes, 1)
+        }
+        """By their operators' names."""
+        for name, (_, case) in self.probes.items():
+            operators[name] = replace(
+                case,
+                conditions=(*self._settled, *case.conditions),
+                effects=(*case.effects, SetAtom(PROBED), *self._start),
             )
         self.domain = Domain(
-            _extended(model.vocabulary, [*flags, _REACHED] if targets else flags),
+            _extended(model.vocabulary, [*flags, PROBED] if probes else flags),
             {name: as_operator(case) for name, case in operators.items()},
         )
 
     def task(self, state: State, goal: Formula | None = None) -> Task:
-        """With no `goal`, the goal is to reach one of the targets."""
+        """With no `goal`, the goal is to take one of the probes."""
         init = state.after(Change(values={(TOTAL_COST.function,): 0}))
-        whole_goal = all_of((goal or _REACHED, *self._settled))
+        whole_goal = all_of((goal or TRUE, *[PROBED] * bool(self.probes), *self._settled))
         name = f"{self.domain.vocabulary.name}-problem"
         return Task(self.domain, name, init, whole_goal, metric=TOTAL_COST)
 
@@ -85,7 +105,6 @@ class Export:
         return Action(name, tuple(args[: len(self._model.actions[name].parameters)]))
 
     def _action_operators(self) -> Iterator[tuple[str, Case]]:
-        start = (SetAtom(_UNSETTLED), SetAtom(self._phases[0])) if self._phases else ()
         for action, behaviour in self._model.actions.items():
             for name, case in self._usable_cases(action, behaviour):
                 yield (
@@ -94,7 +113,7 @@ class Export:
                         case,
                         parameters=(*behaviour.parameters, *case.parameters),
                         conditions=(*self._settled, *case.conditions),
-                        effects=(*case.effects, *start),
+                        effects=(*case.effects, *self._start),
                     ),
                 )
 

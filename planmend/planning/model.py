@@ -1,7 +1,9 @@
 """The model that an agent holds: what each action does, failures and exact costs included."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from sys import intern
 from typing import NamedTuple
 
 from planmend.planning.formulas import Effect, Formula, Node, Parameter
@@ -28,10 +30,19 @@ class Vocabulary:
     functions: Mapping[str, tuple[Parameter, ...]]
     pointers: tuple[str, ...] = ()
     """The one-place predicates that always hold of exactly one object."""
+    closed_types: tuple[str, ...] = ()
+    """The types whose objects are all constants, so that another one is a novelty."""
+
+
+class _Keyed:
+    @cached_property
+    def key(self) -> str:
+        """Equal for equals, and far quicker to hash and compare than nested formulas."""
+        return intern(repr(self))
 
 
 @dataclass(frozen=True)
-class Case:
+class Case(_Keyed):
     """An operator whose parameters the state binds."""
 
     parameters: tuple[Parameter, ...] = ()
@@ -54,7 +65,7 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Behaviour:
+class Behaviour(_Keyed):
     """The cases of one action. If none matches, the action fails and nothing changes.
 
     Cases that are certain and do something exclude each other. Those that only price a failure
@@ -86,6 +97,13 @@ class Model:
         for behaviour in self.actions.values():
             yield from behaviour.cases
         yield from self.after_rules
+
+    def with_cases(self, changed: Callable[[Case], Case]) -> "Model":
+        """Change each case of each action."""
+        actions = {
+            n: replace(b, cases=tuple(map(changed, b.cases))) for n, b in self.actions.items()
+        }
+        return replace(self, actions=actions)
 
     def with_constants(self, constants: Mapping[str, str]) -> "Model":
         known = {**self.vocabulary.constants, **constants}

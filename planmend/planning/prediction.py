@@ -5,9 +5,12 @@ from dataclasses import dataclass, replace
 from math import isfinite, nan
 
 from planmend.planning.formulas import Binding, Chance, Effect, ForEach, SetAtom, Update
-from planmend.planning.matching import compile_query, evaluate, ground
+from planmend.planning.matching import Query, compile_query, evaluate, ground
 from planmend.planning.model import Action, Behaviour, Case, Model
 from planmend.planning.state import Change, Fact, State
+
+_QUERIES: dict[str, Query] = {}
+_MOST_QUERIES = 2**12
 
 
 @dataclass(frozen=True)
@@ -33,12 +36,19 @@ def outcomes(
         binding = match(case, state, given)
         if binding is not None:
             changed = apply(case.effects, state, binding)
+            if changed.values is not state.values and _is_spoilt(changed, state):
+                continue
             own = Outcome(changed, case.succeeds, case.cost, case.fatal, left * case.chance)
             yield from settle(after_rules, own)
             if case.chance == 1:
                 return
             left *= 1 - case.chance
     yield from settle(after_rules, Outcome(state, False, behaviour.failure_cost, chance=left))
+
+
+def _is_spoilt(after: State, before: State) -> bool:
+    """Whether an update read what is undefined, which PDDL takes for a failure."""
+    return not isfinite(sum(after.values.values())) and isfinite(sum(before.values.values()))
 
 
 def settle(after_rules: Sequence[Case], outcome: Outcome) -> Iterator[Outcome]:
@@ -61,7 +71,15 @@ def bind_arguments(behaviour: Behaviour, args: Sequence[str]) -> Binding:
 
 
 def match(case: Case, state: State, given: Binding) -> Binding | None:
-    return next(compile_query(case.parameters, case.conditions)(state, given), None)
+    return next(matches(case, state, given), None)
+
+
+def matches(case: Case, state: State, given: Binding) -> Iterator[Binding]:
+    if (query := _QUERIES.get(case.key)) is None:
+        if len(_QUERIES) > _MOST_QUERIES:
+            _QUERIES.clear()
+        query = _QUERIES[case.key] = compile_query(case.parameters, case.conditions)
+    return query(state, given)
 
 
 def _likeliest(chance: Chance) -> Iterable[Effect]:

@@ -38,6 +38,16 @@ def alternatives(type_name: str) -> list[str]:
     return type_name.strip("()").split()[1:] if type_name.startswith("(") else [type_name]
 
 
+def is_subtype(own: str, wanted: str, parents: Parents) -> bool:
+    """Whether an object of the type `own` counts as one of the type `wanted`."""
+    found, waiting = {"object"}, alternatives(own)
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found.add(name)
+            waiting += parents.get(name, ())
+    return not found.isdisjoint(alternatives(wanted))
+
+
 class Objects(Mapping[str, str]):
     """Each object's name and type."""
 
@@ -50,19 +60,11 @@ class Objects(Mapping[str, str]):
         """Return the objects of a type or of one that descends from it, in order."""
         members = self._by_type.get(type_name)
         if members is None:
-            wanted = alternatives(type_name)
-            fitting = {t for t in set(self._types.values()) if self._lineage(t) & {*wanted}}
+            present = set(self._types.values())
+            fitting = {own for own in present if is_subtype(own, type_name, self.parents)}
             members = {name: None for name, own in self._types.items() if own in fitting}
             self._by_type[type_name] = members
         return members
-
-    def _lineage(self, type_name: str) -> set[str]:
-        found, waiting = {"object"}, alternatives(type_name)
-        while waiting:
-            if (name := waiting.pop()) not in found:
-                found.add(name)
-                waiting += self.parents.get(name, ())
-        return found
 
     def __getitem__(self, name: str) -> str:
         return self._types[name]
@@ -146,7 +148,8 @@ class State:
         for name in added.keys() | deleted.keys():
             kept = self.relation(name).difference(deleted.get(name, ()))
             relations[name] = Relation(kept.union(added.get(name, ())))
-        return State(self.objects, relations, {**self.values, **change.values})
+        values = {**self.values, **change.values} if change.values else self.values
+        return State(self.objects, relations, values)
 
     def change_to(self, other: State) -> Change:
         added: list[Fact] = []
@@ -162,7 +165,7 @@ class State:
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, State)
-            and self.values == other.values
+            and _same(self.values, other.values)
             and self._relations.keys() == other._relations.keys()
             and all(_same(rows, other._relations[name]) for name, rows in self._relations.items())
             and _same(self.objects, other.objects)

@@ -112,7 +112,7 @@ def test_a_guess_does_not_contradict_the_operator(tmp_path):
 def test_a_wind_is_one_rule_after_every_action(tmp_path):
     trial = in_the_vault(tmp_path, 'after = [{ when = "east is floor", do = "move east" }]')
     assert trial.recovered
-    assert edits(trial) == {"after every action": ["add rule after--drift"]}
+    assert edits(trial) == {"after every action": ["add rule after--rule"]}
 
 
 def test_a_goal_about_an_unknown_quantity_is_a_surprise_and_no_error(tmp_path):

@@ -21,14 +21,12 @@ def test_an_unknown_action_that_failed_in_a_new_way_is_followed_up_first():
             mender.record(Transition(state, Action(name), failure), was_surprising=True)
     mender.revise()
 
-    def weight_at_the_table(action, state):
+    def weight_at_the_table(action):
         return next(
             experiment.weight
-            for experiment in experiments(mender, state)
+            for experiment in experiments(mender, None, lambda topic: True)
             if experiment.action == action
             and write(experiment.setting.conditions[-1]) == "(holds ?cell crafting_table)"
         )
 
-    usual = weight_at_the_table("Select_wooden_axe", states[2])
-    assert weight_at_the_table("Craft_wooden_axe", states[2]) < usual
-    assert weight_at_the_table("Craft_wooden_axe", states[0]) == usual
+    assert weight_at_the_table("Craft_wooden_axe") < weight_at_the_table("Select_wooden_axe")

@@ -11,6 +11,7 @@ from planmend.domains.lifting import lift
 from planmend.planning.formulas import Atom, Compare, Not, SetAtom, Update
 from planmend.planning.model import Action
 from planmend.planning.prediction import Outcome
+from planmend.planning.state import Change
 from tests.detectors import bakery
 from tests.detectors.bakery import APRON, AT_OVEN, BELIEVED, FLOUR, HOT, LOAVES, OVEN, ROOM, changed
 
@@ -27,7 +28,7 @@ def mended(prior, signatures, transitions):
     for transition in transitions:
         surprise = check_transition(mender.model, transition)
         mender.record(transition, was_surprising=bool(surprise))
-        if surprise:
+        if mender.is_due:
             mender.revise()
     return mender
 
@@ -74,15 +75,30 @@ def test_a_repair_is_small_and_predicts_fresh_transitions(truth, kinds):
     assert [str(t) for t in fresh if check_transition(mender.model, t)] == []
 
 
-def test_what_no_small_edit_explains_is_called_unexplained():
+def scooping(outcome):
+    """Mend the bakery from scoops whose outcome is `outcome(transition, rng)`."""
     rng = random.Random(0)
-    noisy = [
-        replace(t, observed=Outcome(t.before, False, 1)) if rng.random() < 0.5 else t
-        for t in bakery.random_transitions(BELIEVED, 0, 300)
-        if t.action.name == "scoop"
-    ]
+    scoops = (t for t in bakery.random_transitions(BELIEVED, 0, 400) if t.action.name == "scoop")
     signatures = {name: behaviour.parameters for name, behaviour in BELIEVED.actions.items()}
-    mender = mended(BELIEVED, signatures, noisy)
+    return mended(BELIEVED, signatures, [replace(t, observed=outcome(t, rng)) for t in scoops])
+
+
+def test_failures_that_no_condition_marks_are_a_failure_rate():
+    mender = scooping(
+        lambda t, rng: Outcome(t.before, False, 1) if rng.random() < 0.3 else t.observed
+    )
+    mender.revise()
+    failure, usual = mender.model.actions["scoop"].cases
+    assert usual == BELIEVED.actions["scoop"].cases[0]
+    assert (failure.conditions, failure.succeeds) == ((), False)
+    assert 0.15 < failure.chance < 0.45
+
+
+def test_what_no_small_edit_explains_is_called_unexplained():
+    def anything(t, rng):
+        return replace(t.observed, state=t.before.after(Change(values={("flour",): rng.random()})))
+
+    mender = scooping(anything)
     (repair,) = repairs_of(mender)
     assert (repair.subject, repair.edits) == ("scoop", ())
     assert repair.unexplained

@@ -3,7 +3,7 @@ import kairos
 import planmend
 from planmend.domains.lifting import lift, lift_goal
 from planmend.planning.engines import solve
-from planmend.planning.export import Export
+from planmend.planning.export import Export, Probe
 from planmend.planning.formulas import Atom
 from planmend.planning.model import Action, Case
 from planmend.planning.writer import write_domain, write_problem
@@ -12,9 +12,9 @@ from tests.support import staged
 STOCK = {"stick": 4, "plank": 2, "rubber": 1}
 
 
-def planned(env, targets=()):
-    export = Export(lift(env.world), targets)
-    pddl = export.task(env.symbolic_state(), None if targets else lift_goal(env.world))
+def planned(env, probes=()):
+    export = Export(lift(env.world), probes)
+    pddl = export.task(env.symbolic_state(), None if probes else lift_goal(env.world))
     solution = solve(pddl, timeout=20, optimal=True)
     actions = filter(None, (export.action(step.operator, step.args) for step in solution.steps))
     return (
@@ -37,9 +37,9 @@ def test_plans_keep_clear_of_death_even_on_their_last_step():
 
 def test_plans_may_count_on_after_step_rules_and_kairos_accepts_them():
     env = staged("A.. .@. ...", novelties=["axetobreak:medium"])
-    target = Case(conditions=(Atom("selected", ("wooden_axe",)),))
-    solution, actions, (domain, problem) = planned(env, [target])
-    assert actions[1:] == ["Select_wooden_axe"]
+    probe = Probe("Left", Case(conditions=(Atom("selected", ("wooden_axe",)),)))
+    solution, actions, (domain, problem) = planned(env, [probe])
+    assert actions[1:] == ["Select_wooden_axe", "Left"]
     task = kairos.parse_problem(problem, kairos.parse_domain(domain))
     assert kairos.validate(task, kairos.parse_plan("\n".join(map(str, solution.steps)))).valid
 

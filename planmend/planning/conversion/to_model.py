@@ -45,6 +45,11 @@ def model_of(
             for name, own in predicates.items()
             if len(own) == 1 and _is_pointer(name, domain, states)
         ),
+        closed_types=tuple(
+            name
+            for name in dict.fromkeys(known.constants.values())
+            if states and all(s.objects.of_type(name).keys() <= {*known.constants} for s in states)
+        ),
     )
     actions = {name: behaviour_of(domain, name, paid, unit) for name in domain.operators}
     return Model(vocabulary, actions)

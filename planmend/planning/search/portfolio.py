@@ -28,16 +28,23 @@ from planmend.planning.task import Domain, Operator, Task
 
 _HEADROOMS = (8, 3, 1)
 _EXPANSIONS = 6000
+_FEW_EXPANSIONS = 100
 _STALENESS = 0.1
 _THOROUGH_EXPANSIONS = 300_000
 
 
 def search(
-    task: Task, *, timeout: float, optimal: bool = False, thorough: bool = False
+    task: Task,
+    *,
+    timeout: float,
+    optimal: bool = False,
+    thorough: bool = False,
+    expansions: float = inf,
 ) -> Solution:
     """Plan for a task without chance. Compiling, on first use, does not count against the limit.
 
     With `thorough`, the plan is optimal if a fixed budget suffices for that, and otherwise good.
+    `expansions` bounds each search that is not `optimal`; running out of them is a `timeout`.
     """
     _compile()
     started = time.perf_counter()
@@ -50,10 +57,8 @@ def search(
         check_costs(grounded)
     result = Result(End.EXHAUSTED, 0)
     if grounded.goal_count:
-        find = (
-            _cheapest if optimal else _thorough if thorough and has_plain_costs(grounded) else _good
-        )
-        result = find(grounded, deadline)
+        find = _thorough if thorough and has_plain_costs(grounded) else _good
+        result = _cheapest(grounded, deadline) if optimal else find(grounded, deadline, expansions)
     if result.end is not End.SOLVED:
         status: Status = "unsolvable" if result.end is End.EXHAUSTED else "timeout"
         return Solution(status, time.perf_counter() - started)
@@ -99,12 +104,13 @@ def _cheapest(task: GroundTask, deadline: float) -> Result:
     return result
 
 
-def _thorough(task: GroundTask, deadline: float) -> Result:
-    result = best_first(task, _distances(task), Strategy(expansions=_THOROUGH_EXPANSIONS), deadline)
-    return _good(task, deadline) if result.end is End.OUT_OF_BUDGET else result
+def _thorough(task: GroundTask, deadline: float, expansions: float) -> Result:
+    exact = Strategy(expansions=min(expansions, _THOROUGH_EXPANSIONS))
+    result = best_first(task, _distances(task), exact, deadline)
+    return _good(task, deadline, expansions) if result.end is End.OUT_OF_BUDGET else result
 
 
-def _good(task: GroundTask, deadline: float) -> Result:
+def _good(task: GroundTask, deadline: float, expansions: float) -> Result:
     distances = _rough_distances(task)
     is_unseen = distances.visibility == UNSEEN
     # What the abstraction misses, such as walking, sets the scale of its error.
@@ -112,15 +118,15 @@ def _good(task: GroundTask, deadline: float) -> Result:
     missed = costs[is_unseen & (costs > 0)]
     least, most = (float(missed.min()), float(missed.max())) if len(missed) else (1.0, 1.0)
     # With an expansion for every fact, a maze of any size is solved outright.
-    budget = max(_EXPANSIONS, 2 * task.fact_count)
+    budget = max(min(_EXPANSIONS, expansions), 2 * task.fact_count)
     nearly_exact = [Strategy(bonus * least, commits=True, expansions=budget) for bonus in (1, 2, 4)]
-    for strategy in nearly_exact:
+    for strategy in (Strategy(expansions=_FEW_EXPANSIONS), *nearly_exact):
         result = best_first(task, distances, strategy, deadline)
         if result.end in (End.SOLVED, End.OUT_OF_TIME):
             return result
     relaxation = relax(task, is_unseen)
     # This search drops no state that could lead to the goal, so its failure is a proof.
-    greedy = Strategy(relaxation=relaxation, staleness=_STALENESS)
+    greedy = Strategy(relaxation=relaxation, staleness=_STALENESS, expansions=expansions)
     best = best_first(task, distances, greedy, deadline)
     improving = (
         Strategy(1.5 * most, True, relaxation, relaxed_weight=1.5, expansions=budget // 10),

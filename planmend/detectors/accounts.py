@@ -1,0 +1,192 @@
+"""An account of all the evidence under one set of after-step rules: a fit for every action."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from math import inf
+
+from planmend.detectors.edits import Edit, total_size
+from planmend.detectors.findings import Doubt, Fit
+from planmend.detectors.fitting import Means, fit
+from planmend.detectors.logbook import LATER_PRICES, Logbook, Onset
+from planmend.detectors.monitor import Transition, explains, is_past_luck
+from planmend.detectors.origins import Origin, copies, likenesses, nearest, same_signature
+from planmend.detectors.rebinding import assign
+from planmend.planning.model import Behaviour, Model
+
+_SIZE_OF_A_REBINDING = 1.5
+_UNCONFIRMED = 0.2
+
+
+class Account:
+    """Actions that are not `due` keep their present fit for as long as it explains everything."""
+
+    def __init__(
+        self,
+        prior: Model,
+        log: Logbook,
+        means: Means,
+        present: Mapping[str, Fit],
+        due: Collection[str],
+    ) -> None:
+        self._prior, self._log, self._means = prior, log, means
+        self._present, self._due = present, due
+        self._usual = {name: b.name for name, b in prior.actions.items() if name in present}
+        self._fitted: dict[tuple[object, ...], Fit] = {}
+        self._evidence = {name: log.since(name) for name in present}
+        self._options = {name: self._fitting_as_they_are(name) for name in self._usual}
+        self.totals = {name: self._choose_onset(name) for name in present if name in due}
+        """For each action that was due, the size of the whole story from each onset."""
+        self.fits = self._fit_actions()
+        self.lookalikes = {
+            n: [b for b in self._options[n] if b != u] for n, u in self._usual.items()
+        }
+        """For each action, the other behaviours that it may have for all that was seen."""
+
+    @property
+    def score(self) -> tuple[int, float]:
+        chosen = {n: min(totals, key=totals.__getitem__) for n, totals in self.totals.items()}
+        spent = sum(chosen.get(name, self._log.adopted(name)).spent for name in self.fits)
+        fits = self.fits.values()
+        return sum(f.unexplained for f in fits), spent + sum(f.size for f in fits)
+
+    @property
+    def _is_remapped(self) -> bool:
+        """An action that was seen to do another's work is proof that actions were exchanged."""
+        return any(
+            options and self._usual[name] not in options and self._successes(name)
+            for name, options in self._options.items()
+        )
+
+    def _choose_onset(self, action: str) -> dict[Onset, float]:
+        totals: dict[Onset, float] = {}
+        for onset in self._log.onsets(action):
+            if onset.spent >= min(totals.values(), default=inf):
+                break
+            self._look_at(action, onset)
+            options = self._options.get(action, ())
+            if self._usual.get(action) in options:
+                totals[onset] = onset.spent
+            elif options and self._successes(action):
+                totals[onset] = onset.spent + _SIZE_OF_A_REBINDING
+            else:
+                found = self._best_fit(action, self._prior.actions)
+                # A case for each transition fits anything, so it is no sign of a second change.
+                splits = sum(edit.kind in ("split", "add chance") for edit in found.edits)
+                is_borne_out = (
+                    len(self._evidence[action]) > 1 + 2 * splits and not found.unexplained
+                )
+                if is_borne_out or not totals or onset.spent < LATER_PRICES[0]:
+                    totals[onset] = onset.spent + found.size
+        self._look_at(action, min(totals, key=totals.__getitem__))
+        return totals
+
+    def _look_at(self, action: str, onset: Onset) -> None:
+        self._evidence[action] = self._log.since(action, onset)
+        if action in self._usual:
+            self._options[action] = self._fitting_as_they_are(action)
+
+    def _fit_actions(self) -> dict[str, Fit]:
+        known, usual, is_remapped = self._prior.actions, self._usual, self._is_remapped
+        options = {
+            name: fitting
+            for name, fitting in self._options.items()
+            # A failure at one of the action's own costs is no sign of an exchange.
+            if fitting and (is_remapped or usual[name] in fitting or self._foreign_costs(name))
+        }
+        fits = {name: self._best_fit(name, known) for name in self._present if name not in options}
+        claimed = {fits[name].behaviour.name for name in fits if name in usual}
+        free = {name: [b for b in options[name] if b not in claimed] for name in options}
+        assigned = assign(free, usual)
+        if not is_remapped and len(assigned) < len(free):
+            # Failures alone suggested an exchange, and the other half of it has been ruled out.
+            assigned = {name: usual[name] for name in free if usual[name] in free[name]}
+            fits |= {name: self._best_fit(name, known) for name in free if name not in assigned}
+            free = {name: free[name] for name in assigned}
+        taken = {*claimed, *assigned.values()}
+        orphans = {name: b for name, b in known.items() if b.name not in taken}
+        for name in free:
+            if name in assigned or self._successes(name) or not orphans:
+                fits[name] = self._bound(name, assigned.get(name) or options[name][0])
+            else:
+                fits[name] = self._best_fit(name, orphans)
+        return {name: fits[name] for name in self._present}
+
+    def _bound(self, action: str, name: str) -> Fit:
+        behaviour = next(b for b in self._alike(action, self._prior.actions) if b.name == name)
+        if name == self._usual[action]:
+            return Fit(behaviour)
+        working = (case for case in behaviour.cases if case.succeeds and not case.fatal)
+        doubts = () if self._successes(action) else (Doubt(c, _UNCONFIRMED) for c in working)
+        return Fit(behaviour, (_rebinding(name, 0),), doubts=tuple(doubts))
+
+    def _alike(self, action: str, known: Mapping[str, Behaviour]) -> Iterator[Behaviour]:
+        parameters = self._present[action].behaviour.parameters
+        return filter(None, (same_signature(b, parameters) for b in known.values()))
+
+    def _successes(self, action: str) -> list[Transition]:
+        return [t for t in self._evidence[action] if t.observed.succeeded]
+
+    def _foreign_costs(self, action: str) -> set[float]:
+        seen = {transition.observed.cost for transition in self._evidence[action]}
+        return seen - _costs(self._prior.actions[action])
+
+    def _fitting_as_they_are(self, action: str) -> list[str]:
+        alike = self._alike(action, self._prior.actions)
+        return list(dict.fromkeys(b.name for b in alike if self._explains_all(b, action)))
+
+    def _explains_all(self, behaviour: Behaviour, action: str) -> bool:
+        evidence, rules = self._evidence[action], self._means.after_rules
+        return all(explains(behaviour, rules, t) for t in reversed(evidence)) and not is_past_luck(
+            behaviour, rules, evidence
+        )
+
+    def _best_fit(self, action: str, known: Mapping[str, Behaviour]) -> Fit:
+        present, evidence = self._present[action], self._evidence[action]
+        is_new = action not in self._prior.actions
+        is_edited = any(edit.kind != "rebind" for edit in present.edits)
+        is_open = action in self._due or not (is_new or is_edited)
+        is_open |= self._is_remapped and not is_new and not self._successes(action)
+        if not is_open and (present.unexplained or self._explains_all(present.behaviour, action)):
+            return present
+        key = (action, len(evidence), self._is_remapped, *known)
+        if key not in self._fitted:
+            best: Fit | None = None
+            for base, origin in self._origins(action, known):
+                if best is None or best.score > (0, total_size(origin)):
+                    found = fit(base, evidence, self._means, is_new)
+                    found = replace(found, edits=(*origin, *found.edits))
+                    best = found if best is None or found.score < best.score else best
+            self._fitted[key] = best or present
+        return self._fitted[key]
+
+    def _origins(self, action: str, known: Mapping[str, Behaviour]) -> Iterator[Origin]:
+        language, rules, _ = self._means
+        parameters, successes = self._present[action].behaviour.parameters, self._successes(action)
+        if action not in self._prior.actions:
+            yield Behaviour(action, parameters=parameters), ()
+            alike = (b for old in known.values() for b in likenesses(old, parameters, language))
+            whole = (copy for b in alike for copy in copies(b, action, language))
+            yield from nearest(whole, successes, rules) if successes else ()
+            return
+        own, is_remapped = self._usual[action], self._is_remapped
+        size = 0 if is_remapped else _SIZE_OF_A_REBINDING
+        behaviours = list(self._alike(action, known))
+        yield from ((b, ()) for b in behaviours if b.name == own)
+        others: Sequence[Origin] = [
+            (b, (_rebinding(b.name, size),)) for b in behaviours if b.name != own
+        ]
+        if successes:
+            yield from nearest(others, successes, rules)
+        else:
+            foreign = self._foreign_costs(action)
+            yield from (
+                o for o in others if foreign & _costs(o[0]) or known is not self._prior.actions
+            )
+
+
+def _costs(behaviour: Behaviour) -> set[float]:
+    return {behaviour.failure_cost, *(case.cost for case in behaviour.cases)}
+
+
+def _rebinding(name: str, size: float) -> Edit:
+    return Edit("rebind", f"to {name}", size)

@@ -1,0 +1,99 @@
+"""Lists the conditions under which an action has not been tried, the likeliest first."""
+
+from collections.abc import Iterator, Sequence
+from heapq import heappop, heappush
+from itertools import islice
+
+from planmend.detectors.conditions import Candidate, Contrast, Literal
+from planmend.detectors.features import Claim
+from planmend.planning.formulas import Formula
+
+_HEAVIEST_LITERAL = 2.4
+_MOST_LITERALS = 400
+_MOST_IN_COMPANY = 60
+"""Only this many of the lightest are combined with others."""
+_MOST_VISITS = 6000
+_COMPANY = 0.6
+"""What each further literal adds to a conjunction's weight, as a share of its own."""
+
+Conjecture = tuple[float, tuple[Formula, ...]]
+
+
+def conjectures(tries: Contrast, depth: int) -> Iterator[Conjecture]:
+    """Yield each least conjunction, of up to `depth` literals, that held in none of the tries."""
+    light: list[Candidate] = []
+    for candidate in tries.conjectural_literals():
+        if candidate[0].weight > _HEAVIEST_LITERAL or len(light) == _MOST_LITERALS:
+            break
+        if candidate[1] != tries.everywhere and _is_worth_trying(candidate, tries):
+            light.append(candidate)
+    company = list(islice((i for i, (_, true_in) in enumerate(light) if true_in), _MOST_IN_COMPANY))
+    waiting: list[tuple[float, tuple[int, ...], int]] = [
+        (literal.weight, (index,), true_in) for index, (literal, true_in) in enumerate(light)
+    ]
+    for _ in range(_MOST_VISITS):
+        if not waiting:
+            return
+        weight, chosen, true_in = heappop(waiting)
+        members = [light[index] for index in chosen]
+        if not true_in:
+            if _is_least(members, tries.everywhere) and all(tries.is_open(m[0]) for m in members):
+                yield weight, tuple(tries.formula(literal) for literal, _ in members)
+        elif len(chosen) < depth:
+            for index in company:
+                literal, mask = light[index]
+                if index > chosen[-1] and true_in & ~mask and not _clashes(literal, members, tries):
+                    heavier = weight + _COMPANY * literal.weight
+                    heappush(waiting, (heavier, (*chosen, index), true_in & mask))
+
+
+def about_new_things(tries: Contrast) -> Iterator[Conjecture]:
+    """Yield the plainest untried conditions that name a new object."""
+    for literal, true_in in tries.conjectural_literals():
+        if literal.weight > 0.9:
+            return
+        role = tries.features.listed[literal.feature].role if isinstance(literal, Claim) else None
+        # "Anywhere near" stands for each single place nearby.
+        is_plain = literal.weight < 0.6 or (role and not role.is_narrow)
+        is_presence = isinstance(literal, Claim) and not literal.negated
+        if (
+            literal.is_about_new
+            and is_plain
+            and is_presence
+            and not true_in
+            and tries.is_open(literal)
+        ):
+            yield literal.weight, (tries.formula(literal),)
+
+
+def _is_worth_trying(candidate: Candidate, tries: Contrast) -> bool:
+    """Far places are too many to try one by one, unless something new is there."""
+    literal = candidate[0]
+    if not isinstance(literal, Claim) or literal.is_about_new:
+        return True
+    role = tries.features.listed[literal.feature].role
+    return not role or role.weight < 1 or bool(tries.features.roles.visible)
+
+
+def _is_least(members: Sequence[Candidate], everywhere: int) -> bool:
+    for left_out in range(len(members)):
+        true_in = everywhere
+        for index, (_, mask) in enumerate(members):
+            true_in &= everywhere if index == left_out else mask
+        if not true_in:
+            return False
+    return True
+
+
+def _clashes(literal: Literal, members: Sequence[Candidate], tries: Contrast) -> bool:
+    """Whether both say which object a role holds, or both bound one number."""
+    if not isinstance(literal, Claim):
+        return any(getattr(other, "quantity", None) == literal.quantity for other, _ in members)
+    feature = tries.features.listed[literal.feature]
+    for other, _ in members:
+        if isinstance(other, Claim):
+            known = tries.features.listed[other.feature]
+            is_naming = known.member and feature.member and not (literal.negated and other.negated)
+            if known is feature or (is_naming and known.role is feature.role):
+                return True
+    return False

@@ -1,0 +1,176 @@
+"""What repairs may say, and which of it the original model already says."""
+
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
+from itertools import count
+
+from planmend.planning.formulas import (
+    Atom,
+    Compare,
+    Fluent,
+    Formula,
+    Parameter,
+    SetAtom,
+    constants,
+    free_variables,
+    is_variable,
+    walk,
+)
+from planmend.planning.model import Case, Model
+from planmend.planning.state import State, is_subtype
+
+_MOST_LANDMARKS = 8
+
+
+class Language:
+    def __init__(self, prior: Model, new_objects: Mapping[str, str], example: State) -> None:
+        self.vocabulary = vocabulary = prior.with_constants(new_objects).vocabulary
+        self.new = frozenset(new_objects)
+        self._subtypes: dict[tuple[str, str], bool] = {}
+        types = {*vocabulary.types, *vocabulary.constants.values()}
+        self._closed = {t for t in types for c in vocabulary.closed_types if self.is_a(t, c)}
+        self.functions = {f: p for f, p in vocabulary.functions.items() if (f,) not in prior.hidden}
+        cases = list(prior.cases())
+        nodes = list(walk(node for case in cases for node in case.nodes))
+        named = constants(nodes)
+        self.used_types = frozenset(vocabulary.constants.get(name) for name in named)
+        self.landmarks = [
+            Parameter(name, type_name)
+            for name, type_name in vocabulary.constants.items()
+            if not self.is_closed(type_name)
+        ][:_MOST_LANDMARKS]
+        """The constants among objects that otherwise differ from problem to problem."""
+        self.used_arguments: dict[tuple[str, int], dict[str, None]] = {}
+        for atom in (node for node in nodes if isinstance(node, Atom)):
+            for position, term in enumerate(atom.args):
+                if not is_variable(term):
+                    self.used_arguments.setdefault((atom.predicate, position), {})[term] = None
+        self.changing = frozenset(n.atom.predicate for n in nodes if isinstance(n, SetAtom))
+        self.largest_needs: dict[Fluent, float] = {}
+        for node in nodes:
+            match node:
+                case Compare(Fluent() as fluent, ">=", int(need) | float(need)):
+                    self.largest_needs[fluent] = max(need, self.largest_needs.get(fluent, need))
+        self.familiar = frozenset(pair for case in cases for pair in tested_roles(case))
+        """Each role that an operator requires to hold some named object, with that object."""
+        self.familiar_roles = frozenset(key for key, _ in self.familiar).union(
+            *(parameter_keys(case).values() for case in cases)
+        )
+        relations = {n: example.relation(n) for n, p in vocabulary.predicates.items() if p[1:]}
+        self.symmetric = frozenset(name for name in relations if _is_symmetric(relations[name]))
+        self.single_valued = frozenset(n for n in relations if _is_single_valued(relations[n]))
+        """The predicates whose last argument follows from the others."""
+
+    @cached_property
+    def impartial(self) -> "Language":
+        """The same, with no preference for what operators look at already."""
+        twin = copy(self)
+        twin.familiar, twin.familiar_roles = frozenset(), frozenset()
+        return twin
+
+    def is_closed(self, type_name: str) -> bool:
+        return type_name in self._closed
+
+    def is_a(self, own: str, wanted: str) -> bool:
+        if (own, wanted) not in self._subtypes:
+            self._subtypes[own, wanted] = is_subtype(own, wanted, self.vocabulary.types)
+        return self._subtypes[own, wanted]
+
+    def may_be(self, own: str, wanted: str) -> bool:
+        return self.is_a(own, wanted) or self.is_a(wanted, own)
+
+    def constants_of(self, type_name: str) -> list[str]:
+        return [
+            name for name, own in self.vocabulary.constants.items() if self.is_a(own, type_name)
+        ]
+
+    def pointed(self, case: Case, visible: Iterable[Parameter] = ()) -> Case:
+        """Give the case a parameter for each pointer, so that roles can start from it."""
+        for pointer in self.vocabulary.pointers:
+            if not any(_binds_pointer(c, pointer) for c in case.conditions):
+                taken = variables_in(case) | {parameter.name for parameter in visible}
+                type_name = self.vocabulary.predicates[pointer][0].type
+                name = next(n for n in numbered(f"?{pointer}") if n not in taken)
+                case = replace(
+                    case,
+                    parameters=(*case.parameters, Parameter(name, type_name)),
+                    conditions=(*case.conditions, Atom(pointer, (name,))),
+                )
+        return case
+
+    def unpointed(self, case: Case, original: Case) -> Case:
+        """Take away the parameters that `pointed` added and nothing came to use."""
+        for parameter in case.parameters:
+            users = [node for node in case.nodes if parameter.name in free_variables(node)]
+            pointers = self.vocabulary.pointers
+            is_idle = len(users) == 1 and any(_binds_pointer(users[0], p) for p in pointers)
+            if is_idle and parameter not in original.parameters:
+                case = replace(
+                    case,
+                    parameters=tuple(p for p in case.parameters if p != parameter),
+                    conditions=tuple(c for c in case.conditions if c != users[0]),
+                )
+        return case
+
+
+def variables_in(case: Case) -> set[str]:
+    terms = (term for node in walk(case.nodes) for term in getattr(node, "args", ()))
+    return {*filter(is_variable, terms), *(parameter.name for parameter in case.parameters)}
+
+
+def numbered(stem: str) -> Iterator[str]:
+    yield stem
+    yield from (f"{stem}{number}" for number in count(2))
+
+
+def tests_of(case: Case) -> list[Formula]:
+    """Return the conditions that bind no parameter, so that the case can do without them."""
+    unbound = {parameter.name for parameter in case.parameters}
+    tests = []
+    for condition in case.conditions:
+        is_positive = isinstance(condition, Atom) and condition.predicate != "="
+        if is_positive and free_variables(condition) & unbound:
+            unbound -= free_variables(condition)
+        else:
+            tests.append(condition)
+    return tests
+
+
+def parameter_keys(case: Case) -> dict[str, Hashable]:
+    """Name each parameter by the path that binds it, which is the same in any operator."""
+    keys: dict[str, Hashable] = {}
+    own = {parameter.name for parameter in case.parameters}
+    for atom in case.conditions:
+        if isinstance(atom, Atom) and atom.predicate != "=":
+            unkeyed = [i for i, term in enumerate(atom.args) if term in own and term not in keys]
+            if len(unkeyed) == 1:
+                keys[atom.args[unkeyed[0]]] = _key(atom, unkeyed[0], keys)
+    return keys
+
+
+def tested_roles(case: Case) -> Iterator[tuple[tuple[Hashable, ...], str]]:
+    """Yield each role that the case requires to hold some named object, with that object."""
+    keys = parameter_keys(case)
+    for atom in case.conditions:
+        if isinstance(atom, Atom) and atom.args and not is_variable(atom.args[-1]):
+            yield _key(atom, len(atom.args) - 1, keys), atom.args[-1]
+
+
+def _binds_pointer(node: object, pointer: str) -> bool:
+    return isinstance(node, Atom) and node.predicate == pointer and is_variable(node.args[0])
+
+
+def _key(atom: Atom, output: int, keys: Mapping[str, Hashable]) -> tuple[Hashable, ...]:
+    others = (None if i == output else keys.get(term, term) for i, term in enumerate(atom.args))
+    return atom.predicate, output, tuple(others)
+
+
+def _is_symmetric(rows: Iterable[tuple[str, ...]]) -> bool:
+    pairs = {(row[0], row[-1]) for row in rows}
+    return bool(pairs) and all((last, first) in pairs for first, last in pairs)
+
+
+def _is_single_valued(rows: Collection[tuple[str, ...]]) -> bool:
+    return 0 < len(rows) == len({row[:-1] for row in rows})

@@ -1,0 +1,105 @@
+"""What a repair may start from when an action does another's work, or something like it."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice, permutations
+
+from planmend.detectors.edits import Edit
+from planmend.detectors.language import Language, numbered, variables_in
+from planmend.detectors.monitor import Transition
+from planmend.detectors.sweeps import ground_effects
+from planmend.planning.formulas import Parameter, constants, substitute
+from planmend.planning.model import Behaviour, Case
+from planmend.planning.prediction import outcomes
+
+Origin = tuple[Behaviour, tuple[Edit, ...]]
+"""A behaviour, and the edits that it takes to start from it."""
+
+_MOST_ORIGINS = 3
+_MOST_PAIRINGS = 4
+
+
+def renamed(case: Case, names: Mapping[str, str]) -> Case:
+    return replace(
+        case,
+        parameters=tuple(Parameter(names.get(p.name, p.name), p.type) for p in case.parameters),
+        conditions=tuple(substitute(condition, names) for condition in case.conditions),
+        effects=tuple(substitute(effect, names) for effect in case.effects),
+    )
+
+
+def recast(
+    behaviour: Behaviour, onto: Sequence[Parameter | None], parameters: Sequence[Parameter]
+) -> Behaviour:
+    """Give a behaviour other visible parameters. One of its own that goes onto None is hidden."""
+    if tuple(onto) == tuple(parameters) == behaviour.parameters:
+        return behaviour
+    pairs = list(zip(behaviour.parameters, onto, strict=True))
+    names = {own.name: other.name for own, other in pairs if other}
+    hidden = tuple(own for own, other in pairs if not other)
+    cases = []
+    for case in behaviour.cases:
+        case = replace(case, parameters=(*hidden, *case.parameters))
+        inner, outer = variables_in(case) - names.keys(), {p.name for p in parameters}
+        aside = {v: next(n for n in numbered(v) if n not in inner | outer) for v in inner & outer}
+        cases.append(renamed(case, names | aside))
+    return replace(behaviour, cases=tuple(cases), parameters=tuple(parameters))
+
+
+def same_signature(behaviour: Behaviour, parameters: Sequence[Parameter]) -> Behaviour | None:
+    """Return the behaviour under an action's own names for its arguments, if the types agree."""
+    if [p.type for p in behaviour.parameters] != [p.type for p in parameters]:
+        return None
+    return recast(behaviour, parameters, parameters)
+
+
+def likenesses(
+    behaviour: Behaviour, parameters: Sequence[Parameter], language: Language
+) -> Iterator[Behaviour]:
+    """Yield the behaviour with its arguments paired off with an action's, as many as can be."""
+    own = behaviour.parameters
+    for unpaired in range(len(own) + 1):
+        pairings = (
+            onto
+            for onto in dict.fromkeys(permutations([*parameters, *[None] * unpaired], len(own)))
+            if all(not p or language.may_be(p.type, o.type) for p, o in zip(onto, own, strict=True))
+        )
+        if found := list(islice(pairings, _MOST_PAIRINGS)):
+            yield from (recast(behaviour, onto, parameters) for onto in found)
+            return
+
+
+def copies(behaviour: Behaviour, action: str, language: Language) -> Iterator[Origin]:
+    """Yield the behaviour, and the same with a new object in place of one that it names."""
+    types = language.vocabulary.constants
+    named = constants(node for case in behaviour.cases for node in case.nodes)
+    swaps = [
+        {old: new} for new in sorted(language.new) for old in named if types[old] == types[new]
+    ]
+    for swap in ({}, *swaps):
+        cases = tuple(renamed(case, swap) for case in behaviour.cases)
+        told = "".join(f" with {new} for {old}" for old, new in swap.items())
+        copy = replace(behaviour, name=action, cases=cases)
+        yield copy, (Edit("copy operator", behaviour.name + told, 0.5),)
+
+
+def nearest(
+    origins: Iterable[Origin], successes: Sequence[Transition], rules: Sequence[Case]
+) -> list[Origin]:
+    """Return the few that come closest to what was seen, and closer than doing nothing."""
+    ranked: list[tuple[float, int, Origin]] = []
+    for origin in origins:
+        gains = []
+        for transition in dict.fromkeys([*successes[:1], *successes[-2:]]):
+            before, after = transition.before, transition.observed.state
+            *_, outcome = sorted(
+                outcomes(origin[0], rules, before, transition.action.args),
+                key=lambda outcome: (outcome.succeeded, outcome.chance),
+            )
+            seen = len(ground_effects(before, after))
+            if outcome.succeeded:
+                is_priced_alike = outcome.cost == transition.observed.cost
+                gains.append(seen - len(ground_effects(outcome.state, after)) + is_priced_alike / 2)
+        if gains and max(gains) > 0.5:
+            ranked.append((-sum(gains), len(ranked), origin))
+    return [origin for *_, origin in sorted(ranked)[:_MOST_ORIGINS]]
