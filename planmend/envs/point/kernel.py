@@ -17,7 +17,7 @@ from planmend.mechanics.point import GOAL_RADIUS, RADIUS, SECONDS_A_STEP, next_v
 # bodies[world]. The observation is the columns before STEPS, or before HOLE_X with no holes.
 VX, VY, X, Y, TO_TARGET_X, TO_TARGET_Y, HOLE_X, HOLE_Y = range(8)
 REWARD, DISTANCE, REASON, IS_LATE, CONTACT, STEPS = range(8, 14)
-TARGET_X, TARGET_Y, CELL_X, CELL_Y, UNPAID, WIDTH = range(14, 20)
+TARGET_X, TARGET_Y, CELL_X, CELL_Y, PUSH_X, PUSH_Y, UNPAID, WIDTH = range(14, 22)
 ONGOING, GOAL, FAIL, TIME = range(4)
 # terms: the dynamics in their own order, the payoff in its own, and the id of holes or -1.
 MASS, DRAG, WIND = range(3)
@@ -112,7 +112,7 @@ def advance(
             continue
         body = bodies[w]
         for axis in range(2):
-            push = min(max(actions[w, axis], -1.0), 1.0)
+            push = body[PUSH_X + axis] = min(max(actions[w, axis], -1.0), 1.0)
             speed = _next_velocity(
                 body[VX + axis], push, terms[WIND + axis], terms[MASS], terms[DRAG]
             )

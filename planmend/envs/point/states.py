@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, cast
 
-import numpy as np
-
 from planmend.envs.bodies import ENDINGS, numbers
 from planmend.envs.grid.display import scene_of
 from planmend.envs.grid.scene import Scene
@@ -70,10 +68,10 @@ def scene_in(field: Field, index: int) -> Scene:
         scene_of(field.batch, index, list(HEADINGS)),
         position=cast(tuple[int, int], field.cell(body[k.X], body[k.Y])),
         steps=int(body[k.STEPS]),
-        action=f"speed {body[k.VX]:+.1f}, {body[k.VY]:+.1f}" if body[k.STEPS] else None,
-        succeeded=not body[k.CONTACT],
+        action=f"{body[k.PUSH_X]:+.2f}, {body[k.PUSH_Y]:+.2f}" if body[k.STEPS] else None,
+        succeeded=True,
         reward=body[k.REWARD],
-        cost=float(np.sign(body[k.STEPS])),
+        cost=min(body[k.STEPS], 1),
         ending=ending_of(field, index),
     )
 
