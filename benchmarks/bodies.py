@@ -94,7 +94,7 @@ def planned(world: str, count: int, **options: int) -> list:
 
 def point() -> bool:
     met = True
-    for world in ("HoleyPlanes", "PointMazes15"):
+    for world in ("HoleyPlanes", "HoleyPlanes15", "PointMazes15"):
         episodes = planned(world, LAYOUTS)
         solved, alarms = (sum(getattr(e, key) for e in episodes) for key in ("solved", "alarm"))
         print(f"{world}: {solved} of {LAYOUTS} (target {LEAST_SHARE:.0%}), {alarms} false alarms")

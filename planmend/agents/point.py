@@ -1,10 +1,15 @@
 """The symbolic agents with a body: each also holds the dynamics that its moves are steered by."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from planmend.agents import AGENTS
-from planmend.agents.planner import DEFAULT_TIMEOUT
+from planmend.agents.oracle import OracleAgent
+from planmend.agents.planner import DEFAULT_TIMEOUT, PlannerAgent
+from planmend.agents.repair import RepairAgent
+from planmend.agents.weaving import woven
+from planmend.detectors.monitor import Surprise
 from planmend.detectors.motion import MotionWatch
 from planmend.mechanics.point import Dynamics
 from planmend.percept import Percept
@@ -42,53 +47,35 @@ class Steered(Action):
         return steered
 
 
-class PointPlanner:
+class PointPlanner(PlannerAgent):
     """It notices a change of the dynamics, and steers on as before."""
 
-    _mind_name = "planner"
-
     def __init__(self, prior: BodyModel, timeout: float = DEFAULT_TIMEOUT) -> None:
-        self._mind: Any = AGENTS[self._mind_name].build(prior.symbolic, timeout=timeout)
+        super().__init__(prior.symbolic, timeout)
         self._watch = MotionWatch(prior.dynamics)
-        self.surprises: list[Any] = []
-        self._heard = 0
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in ("model", "is_exploring", "last_search"):
-            raise AttributeError(name)
-        return getattr(self._mind, name)
-
-    def start(self, percept: Percept) -> None:
-        self._has_complained = False
-        self._mind.start(percept)
-        self._listen()
+        self._complained_in = 0
 
     def act(self) -> Action | None:
-        action = self._mind.act()
+        action = super().act()
         return action and Steered.of(action, self._watch.dynamics)
 
     def observe(self, action: Action, percept: Percept) -> None:
+        super().observe(Action(*action), percept)
         if alarm := self._watch.check(percept.observation):
-            self._react(f"{action}: {alarm}")
-        self._mind.observe(Action(*action), percept)
-        self._listen()
+            self._react(Surprise(self._episode, self._step, (f"{action}: {alarm}",)))
 
-    def repairs(self) -> list[Any]:
-        return list(self._mind.repairs())
+    def _react(self, surprise: Surprise) -> None:
+        if self._complained_in != self._episode:
+            self._complained_in = self._episode
+            self.surprises.append(surprise)
 
-    def _react(self, complaint: str) -> None:
-        if not self._has_complained:
-            self._has_complained = True
-            self.surprises.append(complaint)
-
-    def _listen(self) -> None:
-        self.surprises += self._mind.surprises[self._heard :]
-        self._heard = len(self._mind.surprises)
+    def _plan_to_goal(self, *args: Any, **options: Any) -> Sequence[Action] | None:
+        """Each axis has a motor of its own, so of equally short ways a winding one is faster."""
+        plan = super()._plan_to_goal(*args, **options)
+        return plan and woven(self.model, self._state, plan, ("Up", "Down"))
 
 
-class PointRepair(PointPlanner):
-    _mind_name = "repair"
-
+class PointRepair(PointPlanner, RepairAgent):
     def repairs(self) -> list[Any]:
         if self._watch.repair:
             self._watch.mend()  # The steps since the last alarm narrow the intervals.
@@ -96,20 +83,16 @@ class PointRepair(PointPlanner):
         is_news = fitted and (fitted.changes or not fitted.is_explained)
         return [*super().repairs(), *([fitted] if is_news else [])]
 
-    def _react(self, complaint: str) -> None:
-        self.surprises.append(complaint)
+    def _react(self, surprise: Surprise) -> None:
+        self.surprises.append(surprise)
         self._watch.mend()
 
 
-class PointOracle(PointPlanner):
-    _mind_name = "oracle"
-
+class PointOracle(PointPlanner, OracleAgent):
     def tell(self, truth: BodyModel) -> None:
         self._watch = MotionWatch(truth.dynamics)
-        if hasattr(self._mind, "tell"):
-            self._mind.tell(truth.symbolic)
-        else:
-            self._mind.model = truth.symbolic
+        self.model = truth.symbolic
+        self._plan.clear()
 
 
 _BUILDS: dict[str, Any] = {"repair": PointRepair, "planner": PointPlanner, "oracle": PointOracle}

@@ -125,9 +125,9 @@ class Lookout:
                     waiting.append(near)
 
     def onward(self, cell: Cell, heading: Heading) -> Heading:
-        """Return the best way on, and not back, from a cell that is entered with a heading."""
+        """Return the best way on from a cell that is entered with a heading. Turns win ties."""
         x, y = heading
-        ways = (heading, (y, x), (-y, -x))
+        ways = ((y, x), (-y, -x), heading)
         return min(
             ways, key=lambda w: self._distances.get((cell[0] - w[1], cell[1] + w[0]), math.inf)
         )

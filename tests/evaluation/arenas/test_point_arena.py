@@ -14,7 +14,7 @@ from planmend.planning.plans import read_plan
 from planmend.planning.search import search
 
 
-@pytest.mark.parametrize("world", ["PointMaze15", "HoleyPlanes", "HoleyPlanes7AgentsTargets"])
+@pytest.mark.parametrize("world", ["PointMaze15", "HoleyPlanes15", "HoleyPlanes7AgentsTargets"])
 def test_the_planner_arrives_within_the_limit_and_raises_no_alarm(world):
     trial = run_trial(world, agent="planner", before=4, after=0)
     assert all(episode.solved and not episode.alarm for episode in trial.episodes)
