@@ -92,7 +92,6 @@ class PointOracle(PointPlanner, OracleAgent):
     def tell(self, truth: BodyModel) -> None:
         self._watch = MotionWatch(truth.dynamics)
         self.model = truth.symbolic
-        self._plan.clear()
 
 
 _BUILDS: dict[str, Any] = {"repair": PointRepair, "planner": PointPlanner, "oracle": PointOracle}
