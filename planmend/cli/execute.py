@@ -19,14 +19,13 @@ def execute(
     level: options.LevelOption = options.Level.CELL,
     dialect: options.DialectOption = options.Dialect.NUMERIC,
     size: options.Size = None,
+    settings: options.Options = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> Exit:
     """Run a plan in the world that `export` wrote for the same seed."""
-    from planmend.evaluation import execution
-
     steps = read_plan(plan)
-    result = execution.execute(options.started_env(world, novelties, seed, size), steps, level)
+    result = options.stage_of(world, novelties, seed, size, settings).execute(steps, level)
     if as_json:
         print_json({"solved": result.solved, **asdict(result)})
     else:
@@ -35,5 +34,7 @@ def execute(
         if result.first_failure:
             typer.echo(result.first_failure)
         if not result.solved:
-            typer.echo("Give the --seed, --size and --novelty that the plan was exported with.")
+            typer.echo(
+                "Give the --seed, --size, --option and --novelty that the plan was exported with."
+            )
     return Exit.DONE if result.solved else Exit.NEGATIVE

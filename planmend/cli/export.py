@@ -21,18 +21,18 @@ def export(
         int, typer.Option(min=0, help="Let a plan stock up to this many, where counts are capped.")
     ] = 0,
     size: options.Size = None,
+    settings: options.Options = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
     """Write a world's true rules and one layout as PDDL."""
-    from planmend.evaluation.exports import export_task
     from planmend.planning.writer import write_domain, write_problem
 
     if cap and (level, dialect) == (options.Level.CELL, options.Dialect.NUMERIC):
         raise InputError(
             "--cap: needs --dialect strips or --level abstract; otherwise none applies"
         )
-    task = export_task(options.started_env(world, novelties, seed, size), level, dialect, cap)
+    task = options.stage_of(world, novelties, seed, size, settings).task(level, dialect, cap)
     domain, problem = write_domain(task.domain), write_problem(task)
     paths = write_files(out, {"domain.pddl": domain, "problem.pddl": problem})
     if as_json:

@@ -9,7 +9,7 @@ import typer
 from planmend.errors import InputError
 
 if TYPE_CHECKING:
-    from planmend.envs.grid.env import GridEnv
+    from planmend.evaluation.staging import Stage
 
 
 class Level(StrEnum):
@@ -67,12 +67,9 @@ def read_options(settings: list[str] | None) -> dict[str, Any]:
     return options
 
 
-def started_env(world: str, novelties: list[str] | None, seed: int, size: int | None) -> "GridEnv":
-    """Return the world that a seed stands for, the same in every command."""
-    from planmend.envs.grid.env import GridEnv
-    from planmend.evaluation.generation import resolve
+def stage_of(
+    world: str, novelties: list[str] | None, seed: int, size: int | None, settings: list[str] | None
+) -> "Stage":
+    from planmend.evaluation.staging import Stage
 
-    resolved = resolve(world, novelties or [], {"size": size})
-    env = GridEnv(world, novelties=resolved, novelty_seed=seed, size=size)
-    env.reset(seed=seed)
-    return env
+    return Stage.of(world, novelties, seed, {"size": size, **read_options(settings)})

@@ -1,51 +1,71 @@
 """`planmend render`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from planmend.cli import options
 from planmend.cli.output import print_json
 from planmend.errors import InputError
-from planmend.files import write_files
+from planmend.files import check_folder, write_files
 from planmend.planning.plans import read_plan
+
+if TYPE_CHECKING:
+    from planmend.evaluation.filming.takes import Take
 
 
 def render(
     world: options.World,
     out: Annotated[
-        Path | None, typer.Option(help="A .png or .gif file. Without it, the world is printed.")
+        Path | None,
+        typer.Option(help="A .png, .gif or .mp4 file. Without it, the world is printed."),
     ] = None,
     plan: Annotated[
-        Path | None, typer.Option(help="A plan to run: a GIF shows each step, others the end.")
+        Path | None, typer.Option(help="A plan to run: a film shows each step, others the end.")
+    ] = None,
+    actions: Annotated[
+        str | None,
+        typer.Option(help="Actions to take, as in 0,1,Up*3, or vectors such as 0.5:-1*20."),
+    ] = None,
+    layouts: Annotated[
+        int | None,
+        typer.Option(min=1, max=1024, help="Show the start under so many seeds, from --seed on."),
     ] = None,
     novelties: options.Novelties = None,
     level: options.LevelOption = options.Level.CELL,
     dialect: options.DialectOption = options.Dialect.NUMERIC,
     size: options.Size = None,
+    settings: options.Options = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Draw a world, or a plan running in it."""
-    from planmend.envs.grid.animation import animate
-    from planmend.envs.grid.pictures import draw_scene, draw_text, encode_png
-    from planmend.evaluation.execution import execute
+    """Draw a world, a plan or actions running in it, or a contact sheet of its layouts."""
+    from planmend.evaluation.filming import films, takes
 
-    if out and out.suffix.lower() not in (".png", ".gif"):
-        raise InputError(f"--out {out}: the name must end in .png or .gif")
-    env = options.started_env(world, novelties, seed, size)
-    scenes = [env.scene()]
-    if plan:
-        result = execute(env, read_plan(plan), level, on_step=lambda: scenes.append(env.scene()))
-        if result.first_failure:
-            typer.echo(result.first_failure, err=True)
+    if sum(choice is not None for choice in (plan, actions, layouts)) > 1:
+        raise InputError("give only one of --plan, --actions and --layouts")
     if out:
-        is_gif = out.suffix.lower() == ".gif"
-        picture = animate(scenes) if is_gif else encode_png(draw_scene(scenes[-1]))
-        write_files(out.parent, {out.name: picture})
-    text = draw_text(scenes[-1])
-    if as_json:
-        print_json({"file": out and str(out), "text": text, "snapshot": env.snapshot()})
+        films.check_format(out)
+        check_folder(out.parent)
+    stage = options.stage_of(world, novelties, seed, size, settings)
+    suffix = out.suffix.lower() if out else None
+    if plan:
+        take = takes.of_plan(stage, read_plan(plan), level, suffix)
+    elif layouts:
+        take = takes.of_layouts(stage, layouts, suffix)
     else:
-        typer.echo(f"Wrote {out}" if out else text.rstrip("\n"))
+        take = takes.of_actions(stage, actions or "", suffix)
+    if out and take.picture:
+        write_files(out.parent, {out.name: take.picture})
+    _tell(take, out, as_json)
+
+
+def _tell(take: "Take", out: Path | None, as_json: bool) -> None:
+    if take.warning:
+        typer.echo(take.warning, err=True)
+    if as_json:
+        answer: dict[str, Any] = {"file": out and str(out), "steps": take.steps}
+        print_json({**answer, "text": take.text, "snapshot": take.snapshot})
+    else:
+        typer.echo(f"Wrote {out}" if out else (take.text or "").rstrip("\n"))

@@ -43,6 +43,11 @@ def build_layout(
         table, source = layer.content.layout, layer.source.at("layout")
         if table.size and (table.rows or settings.rows):
             raise source.at("size").error("this world's size is that of its rows")
+        if table.split and layer.request and settings.split in (None, table.split):
+            other = "train" if table.split == "test" else "test"
+            raise source.at("split").misfit(
+                f"which is not held to other layouts by split={other!r}"
+            )
         settings = settings.model_copy(update=table.given())
         sources |= {key: source.at(key) for key in table.model_fields_set}
         for key in ("blocks", "more_blocks", "inventory"):
@@ -70,11 +75,15 @@ def build_layout(
     layout = Layout(
         rows, start, facing, settings.margin, settings.spaced, blocks, tuple(steps), +inventory
     )
-    layout = replace(layout, is_room=not settings.rows, seed=settings.seed)
+    layout = replace(layout, is_room=not settings.rows, seed=settings.seed, split=settings.split)
     layout = routes.routed(layout, max_steps)
     if settings.generator:
         generator = read_generator(settings.generator, layout, names, looks, sources["generator"])
         layout = replace(layout, generator=generator)
+    if layout.split and not (layout.is_regenerated or layout.has_moving_ends):
+        raise sources["split"].error(
+            "a split needs a route whose layout or ends are drawn at each reset, as in Mazes9"
+        )
     if is_drawn:
         _check_fit(layout, names.items[0], sources["blocks"])
         _check_targets(layout, names.items[0], novel_steps)

@@ -37,6 +37,7 @@ def load_world(
     inherited: World | None = None,
     layout: object = None,
     layout_seed: int | None = None,
+    split: str | None = None,
     max_steps: int | None = None,
     reward_shares: Mapping[str, float] | None = None,
 ) -> World:
@@ -60,6 +61,8 @@ def load_world(
         sides = [whole_number("size", side, 1) for side in np.atleast_1d(np.array(size, object))]
         table = {"layout": {"size": sides[0] if len(sides) == 1 else sides}}
         layers.append(_argument_layer(f"size={size}", table))
+    if split is not None:
+        layers.append(_argument_layer(f"split={split!r}", {"layout": {"split": split}}))
     layers += _setting_layers(layout_seed, max_steps, reward_shares)
     applied, novel = _novelty_layers(novelties, name, layers)
     if inherited is not None:

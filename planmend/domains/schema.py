@@ -16,7 +16,7 @@ from planmend.domains.looks import SHAPES
 from planmend.domains.navigation.names import Drawn
 from planmend.domains.payoff import DEFAULT_SHARES
 from planmend.domains.source import Source
-from planmend.domains.world import StepKind
+from planmend.domains.world import Split, StepKind
 from planmend.errors import unknown
 
 DIFFICULTIES = ("easy", "medium", "hard")
@@ -187,6 +187,7 @@ class LayoutTable(Table):
     generator: GeneratorTable | None = None
     route: RouteTable | None = None
     seed: Seed = 0
+    split: Split | None = None
 
 
 class LidarTable(Table):

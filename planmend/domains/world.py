@@ -10,6 +10,7 @@ from planmend.domains.payoff import Payoff
 from planmend.domains.rules import NOTHING, Condition, ItemSet, Rule
 
 StepKind = Literal["attach", "sprinkle", "surround", "replace", "shift", "block", "bar"]
+Split = Literal["train", "test"]
 Cell = tuple[int, int]
 
 
@@ -74,9 +75,19 @@ class Layout:
     """Whether it was given by a size, and not by rows."""
     generator: Generator | None = None
     route: Route | None = None
+    split: Split | None = None
+    """The side of a partition of all layouts that is drawn from."""
     seed: int = 0
     novelty_seed: int = 0
     """These fix what the world, and what its novelties, draw once."""
+
+    @property
+    def is_regenerated(self) -> bool:
+        return self.generator is not None and not self.generator.is_drawn_once
+
+    @property
+    def has_moving_ends(self) -> bool:
+        return self.route is not None and "reset" in (self.route.start_drawn, self.route.end_drawn)
 
     @property
     def first_items(self) -> set[str]:

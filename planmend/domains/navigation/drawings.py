@@ -5,6 +5,7 @@ from functools import cache
 from os import PathLike
 from pathlib import Path
 from textwrap import dedent
+from typing import TypeGuard
 
 from planmend.domains.catalogue import DATA, check_side
 from planmend.domains.graphs import cell_graph
@@ -53,10 +54,17 @@ def read_drawing(drawing: object, draws_start: bool, draws_target: bool) -> tupl
     return [row.translate(_TO_SYMBOLS) for row in rows], length
 
 
+def is_file(drawing: object) -> TypeGuard[str | PathLike[str]]:
+    """Text of one line is a file's name unless it could be a row."""
+    if isinstance(drawing, str):
+        return not {"\n", "#"} & set(drawing) and not set(drawing) <= _MEANINGS.keys()
+    return isinstance(drawing, PathLike)
+
+
 def _rows_of(drawing: object) -> tuple[list[str], Source]:
     source = Source("layout")
-    if isinstance(drawing, PathLike):
-        drawing, source = read_text(Path(drawing)), Source(str(drawing))
+    if is_file(drawing):
+        drawing, source = read_text(Path(drawing).expanduser()), Source(str(drawing))
     if isinstance(drawing, str):
         # A space is floor, so only what lies outside a wall can be indentation.
         bare = dedent("\n".join(drawing.splitlines())).strip("\n").splitlines()

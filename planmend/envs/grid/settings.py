@@ -8,7 +8,7 @@ from typing import Any
 
 from planmend.domains import catalogue
 from planmend.domains.loading import as_list, load_world
-from planmend.domains.navigation.drawings import Drawing
+from planmend.domains.navigation.drawings import Drawing, is_file
 from planmend.domains.novelty_files import NoveltyLike, anchored
 from planmend.domains.world import World
 from planmend.envs.grid.batch import Batch
@@ -36,6 +36,7 @@ class Settings:
     render_mode: str | None = None
     seed: int | None = None
     layout: Drawing | None = None
+    split: str | None = None
     reward_shares: Mapping[str, float] | None = None
 
     @classmethod
@@ -54,8 +55,8 @@ class Settings:
             self,
             world=catalogue.anchored("world", self.world),
             novelties=[anchored(novelty) for novelty in as_list(self.novelties)],
-            layout=Path(self.layout).absolute()
-            if isinstance(self.layout, PathLike)
+            layout=Path(self.layout).expanduser().absolute()
+            if is_file(self.layout)
             else self.layout,
         )
 
@@ -69,6 +70,7 @@ class Settings:
             inherited=inherited,
             layout=self.layout,
             layout_seed=self.seed,
+            split=self.split,
             max_steps=self.max_steps,
             reward_shares=self.reward_shares,
         )

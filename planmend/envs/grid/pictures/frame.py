@@ -19,21 +19,33 @@ _GUTTER = 24
 _NARROWEST_BOARD = 200
 
 
+def _plan(scene: Scene) -> tuple[int, int, int, int]:
+    """Return the height and width of the board's area, and the board's top and left."""
+    height, width = board_size(*scene.grid.shape)
+    inner_height = max(height + height % 2, SHORTEST_PANEL)
+    inner_width = max(width + width % 2, _NARROWEST_BOARD)
+    top, left = _MARGIN + (inner_height - height) // 2, _MARGIN + (inner_width - width) // 2
+    return inner_height, inner_width, top, left
+
+
+def board_in(frame: Pixels, scene: Scene) -> Pixels:
+    """Cut the board out of a scene's picture."""
+    (height, width), (*_, top, left) = board_size(*scene.grid.shape), _plan(scene)
+    return frame[top : top + height, left : left + width]
+
+
 def draw_scene(scene: Scene) -> Pixels:
     """Return an RGB picture of shape (height, width, 3).
 
     Its size depends on the grid's shape alone and is even both ways, as video encoders need.
     """
     height, width = board_size(*scene.grid.shape)
-    inner_height = max(height + height % 2, SHORTEST_PANEL)
-    inner_width = max(width + width % 2, _NARROWEST_BOARD)
+    inner_height, inner_width, top, left = _plan(scene)
     panel_left = _MARGIN + inner_width + _GUTTER
     shape = (inner_height + 2 * _MARGIN, panel_left + PANEL_WIDTH + _MARGIN, 3)
     frame = np.full(shape, 255, np.uint8)
 
     styles = styles_of(scene.looks)
-    top = _MARGIN + (inner_height - height) // 2
-    left = _MARGIN + (inner_width - width) // 2
     color, rim = (RULE, 1) if scene.ending is None else (ending_color(scene.ending), 4)
     # Whole rows are copied far faster than one colour is broadcast.
     row = np.full((width + 2 * rim, 3), color, np.uint8)

@@ -14,7 +14,7 @@ from planmend.envs.grid.kernel import COL, COUNTERS, EMPTY, LARGEST_COUNT, ROW, 
 from planmend.envs.grid.placement import run_step_where, step_row
 from planmend.envs.grid.routes import detours
 from planmend.envs.grid.routes.flood import NOWHERE, walk_length
-from planmend.envs.grid.routes.generators import ANY_FACING, draw_routes
+from planmend.envs.grid.routes.generators import ANY_FACING, SIDES, draw_routes
 from planmend.envs.grid.tables import membership
 
 _DETOURS = {
@@ -24,7 +24,7 @@ _DETOURS = {
     "bar": detours.bar,
 }
 _MOST_DRAWS = 1000
-_FEWEST_DRAWS = 40
+_FEWEST_DRAWS = 100
 _CELLS_TO_TRY = 10**7
 """A large grid gets fewer draws, so that a hopeless layout is refused soon."""
 
@@ -45,6 +45,7 @@ class _Recipe(NamedTuple):
     wall: int = EMPTY
     scattered: Sequence[int] = ()
     steps: Sequence[LayoutStep] = ()
+    split: str | None = None
 
 
 class RouteDrawer:
@@ -112,6 +113,7 @@ class RouteDrawer:
             draws_end=route.end_drawn == "reset",
             scattered=[*recipe.scattered, *blocks],
             steps=layout.steps,
+            split=layout.split,
         )
         varies = recipe.draws_start or recipe.draws_end or recipe.wall or recipe.scattered
         self.is_fixed = not varies and all(step.follows_route for step in layout.steps)
@@ -153,10 +155,12 @@ class RouteDrawer:
 
     def _follow(self, recipe: _Recipe) -> None:
         layout, route = self._world.layout, self._route
+        side = SIDES.index(recipe.split)
         numbers = [
             recipe.wall, self._ids[route.to], recipe.start, recipe.end,
             recipe.draws_start, recipe.draws_end, route.longest or LARGEST_COUNT,
             FACINGS.index(layout.facing) if layout.facing else ANY_FACING, self._most_draws,
+            side * layout.is_regenerated, side * (not layout.is_regenerated),
         ]  # fmt: skip
         self._arguments = (
             recipe.template,
@@ -190,8 +194,10 @@ class RouteDrawer:
 
     def _no_route(self) -> Exception:
         within = f" of at most {self._route.longest} steps" if self._route.longest else ""
+        split = self._world.layout.split
+        draw = f"draw for the {split} split" if split else "draw"
         return Source(self._world.name, "layout").error(
-            f"no draw has room for everything and a path{within} from the start to {self._route.to}"
+            f"no {draw} has room for everything and a path{within} to {self._route.to}"
         )
 
     def _no_place(self) -> Exception:

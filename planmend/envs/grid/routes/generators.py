@@ -9,6 +9,9 @@ from planmend.jit import compiled, inlined, wide
 
 # recipe: WALL is the item to carve a maze from, or EMPTY. START and END are cells, or NOWHERE.
 WALL, TO, START, END, DRAWS_START, DRAWS_END, LONGEST, FACES, MOST_DRAWS = range(9)
+TERRAIN_SIDE, ENDS_SIDE = range(9, 11)
+"""The side of the split that the grid, or the pair of ends, must fall on."""
+SIDES = (None, "train", "test")
 ANY_FACING = -1
 
 
@@ -43,6 +46,26 @@ def _has_walls(grid: Grids, walls: Flags) -> bool:
         if walls[cell] != (grid[cell] != EMPTY):
             return False
     return walls.size > 0
+
+
+@inlined
+def _mixed(digest: int, number: int) -> int:
+    product = (np.uint64(digest) + np.uint64(number + 1)) * np.uint64(0x9E3779B97F4A7C15)
+    return wide(product ^ (product >> np.uint64(29)))
+
+
+@inlined
+def _side_of(digest: int) -> int:
+    """A quarter of all digests are for testing."""
+    return 2 if np.uint64(_mixed(digest, 0)) >> np.uint64(62) == 0 else 1
+
+
+@inlined
+def _digest_of(grid: Grids) -> int:
+    digest = wide(0)
+    for cell in range(grid.size):
+        digest = _mixed(digest, wide(grid[cell] != EMPTY))
+    return digest
 
 
 @compiled
@@ -116,12 +139,16 @@ def draw_routes(
                     flood(grid, width, closed, start, work[0], cells)
                     if not 0 < work[0, end] <= longest:
                         continue
+            if recipe[TERRAIN_SIDE] and recipe[TERRAIN_SIDE] != _side_of(_digest_of(grid)):
+                continue
             if recipe[DRAWS_START] and recipe[DRAWS_END]:
                 start = take(cells, free_cells(grid, start, end, cells), streams, w)
             elif recipe[DRAWS_START]:
                 start = _draw_near(grid, width, closed, end, start, longest, work, streams, w)
             if recipe[DRAWS_END]:
                 end = _draw_near(grid, width, closed, start, end, longest, work, streams, w)
+            if recipe[ENDS_SIDE] and recipe[ENDS_SIDE] != _side_of(_mixed(_mixed(0, start), end)):
+                continue
             if start != NOWHERE and end != NOWHERE:
                 break
         grid[end] = recipe[TO]

@@ -1,0 +1,1 @@
+"""Pictures and films of any world that draws: given actions, contact sheets, GIF and MP4."""

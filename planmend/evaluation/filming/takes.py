@@ -1,0 +1,94 @@
+"""What `render` shows: a plan, given actions, or layouts. With no file suffix, it is text."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import Any
+
+import gymnasium
+from gymnasium.envs.registration import load_env_creator
+
+from planmend.envs.grid.display import FRAMES_PER_SECOND
+from planmend.envs.grid.env import GridEnv
+from planmend.envs.grid.pictures import draw_text, encode_png
+from planmend.envs.registry import family_of
+from planmend.errors import InputError
+from planmend.evaluation.filming.actions import play, read_actions
+from planmend.evaluation.filming.films import encode
+from planmend.evaluation.filming.sheets import contact_sheet
+from planmend.evaluation.staging import Shot, Stage, execute_on_grid
+from planmend.planning.plans import PlanLine
+
+_LAYOUTS_A_SECOND = 1.5
+
+
+@dataclass(frozen=True)
+class Take:
+    picture: bytes | None = None
+    text: str | None = None
+    snapshot: Any = None
+    steps: int = 0
+    warning: str | None = None
+
+
+def of_plan(stage: Stage, plan: Sequence[PlanLine], level: str, suffix: str | None) -> Take:
+    shots: list[Shot] = []
+    if not stage.is_skilled:
+        env = stage.grid()
+        result, take = execute_on_grid(env, plan, level, shots), _last_moment(env)
+    elif suffix is None:
+        raise InputError(f"a plan in {stage.world} is shown only in pictures; give --out FILE")
+    else:
+        result, take = stage.execute(plan, level, shots), Take()
+    picture = encode(shots, suffix, FRAMES_PER_SECOND) if suffix else None
+    return replace(take, picture=picture, steps=result.steps, warning=result.first_failure)
+
+
+def of_actions(stage: Stage, text: str, suffix: str | None) -> Take:
+    with closing(_started(stage, suffix)) as env:
+        actions, steps, picture = read_actions(text, env), 0, None
+
+        def shots() -> Iterator[Any]:
+            nonlocal steps
+            for steps in play(env, actions):  # noqa: B007
+                yield env.render
+
+        if suffix:
+            picture = encode(shots(), suffix, env.metadata["render_fps"])
+        else:
+            *_, steps = play(env, actions)
+        is_cut = steps < len(actions)
+        warning = f"The episode ended after {steps} of {len(actions)} steps." if is_cut else None
+        return replace(_last_moment(env), picture=picture, steps=steps, warning=warning)
+
+
+def of_layouts(stage: Stage, count: int, suffix: str | None) -> Take:
+    seeds = range(stage.seed, stage.seed + count)
+    with closing(_started(stage, suffix)) as env:
+
+        def shots() -> Iterator[Any]:
+            for seed in seeds:
+                env.reset(seed=seed)
+                yield env.render
+
+        if suffix is None:
+            return Take(text="\n".join(shot() for shot in shots()))
+        if suffix == ".png":
+            return Take(encode_png(contact_sheet(env, seeds)))
+        return Take(encode(shots(), suffix, _LAYOUTS_A_SECOND))
+
+
+def _started(stage: Stage, suffix: str | None) -> gymnasium.Env[Any, Any]:
+    kind: Any = load_env_creator(family_of(stage.world, stage.options).env)
+    mode = "rgb_array" if suffix else "ansi"
+    if mode not in kind.metadata["render_modes"]:
+        remedy = "only as text; leave --out out" if suffix else "only in pictures; give --out FILE"
+        raise InputError(f"{stage.world} is shown {remedy}")
+    return stage.env(mode)
+
+
+def _last_moment(env: gymnasium.Env[Any, Any]) -> Take:
+    text: Any = env.render() if env.render_mode == "ansi" else None
+    if isinstance(env, GridEnv):
+        text = draw_text(env.scene())
+    return Take(text=text, snapshot=env.snapshot() if hasattr(env, "snapshot") else None)
