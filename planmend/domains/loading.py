@@ -232,8 +232,8 @@ def _payoff(layers: Sequence[Layer], names: Names, max_steps: int, layout: Layou
         raise last.source.at("reward_mode").error(
             "'detailed' pays for nearness to the end of a route, but the layout has no 'route'"
         )
-    rewards = {key: names.rewards[key] for key in ("step", "goal")}
-    return replace(Payoff.of(modes, max_steps), **rewards, fail=names.rewards["death"])
+    step, goal, fail = (names.rewards[key] for key in ("step", "goal", "death"))
+    return replace(Payoff.of(modes, max_steps), step=step, goal=goal, fail=fail)
 
 
 def _check_playable(table: ActionTable, layers: Sequence[Layer], check_goal: bool) -> None:

@@ -14,6 +14,7 @@ from planmend.envs.grid.env import GridEnv
 from planmend.envs.registry import family_of, make
 from planmend.errors import InputError
 from planmend.evaluation import execution, exports
+from planmend.evaluation.generation import resolve
 from planmend.planning.plans import PlanLine
 from planmend.planning.task import Task
 
@@ -47,7 +48,10 @@ class Stage:
         return motion_of(self.world) in ("point", "arm")
 
     def env(self, render_mode: str | None = None) -> gymnasium.Env[Any, Any]:
-        changes = {"novelties": self.novelties} if self.novelties else {}
+        shape = {key: value for key, value in self.options.items() if key != "novelty_seed"}
+        changes = (
+            {"novelties": resolve(self.world, self.novelties, shape)} if self.novelties else {}
+        )
         env = make(self.world, render_mode=render_mode, **changes, **self.options)
         env.reset(seed=self.seed)
         return env
@@ -57,7 +61,8 @@ class Stage:
             return exports.export_task(self.grid(), level, dialect, least_cap)
         from planmend.evaluation import skilled
 
-        return skilled.export_task(*self._arena(), level, dialect, least_cap)
+        arena, percept = skilled.started_arena(self.world, self.novelties, self.seed, self.options)
+        return skilled.export_task(arena, percept, level, dialect, least_cap)
 
     def execute(
         self, plan: Sequence[PlanLine], level: str, shots: list[Shot] | None = None
@@ -69,7 +74,7 @@ class Stage:
 
         if level != "cell":
             raise InputError(f"--level {level}: {self.world} has one level; leave it out")
-        arena, percept = self._arena()
+        arena, percept = skilled.started_arena(self.world, self.novelties, self.seed, self.options)
         keep = _keeping(shots, arena.scene, lambda scene: np.asarray(arena.draw(scene)))
         return skilled.execute(arena, percept, plan, keep)
 
@@ -84,11 +89,6 @@ class Stage:
         if not isinstance(env, GridEnv):
             raise InputError(f"{self.world} is a {family} world, whose actions no plan names")
         return env
-
-    def _arena(self) -> Any:
-        from planmend.evaluation.skilled import started_arena
-
-        return started_arena(self.world, self.novelties, self.seed, self.options)
 
 
 def execute_on_grid(

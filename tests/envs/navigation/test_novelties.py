@@ -95,6 +95,14 @@ def test_a_shifted_target_leaves_the_old_way(name):
         assert ending_along(env, path_on(board)) == "goal"
 
 
+def test_with_no_room_for_a_longer_way_the_old_ones_are_still_blocked():
+    rows = ["#####", "#  T#", "#HH #", "#A  #", "#####"]
+    (board,) = boards("Maze7", 1, layout=rows, novelties="blockedpassage")
+    assert BOULDER in (board[3, 2], board[3, 3], board[2, 3])
+    assert len(path_on(board, (WALL, HOLE, BOULDER))) == 5
+    assert boards("Maze7", 1, layout=["A  T"], novelties="lockeddoor").tolist() == [[[2, 6, 5, 3]]]
+
+
 def test_a_fixed_layout_stays_fixed_under_a_novelty():
     assert len(np.unique(boards("Maze11", 20, novelties="lockeddoor"), axis=0)) == 1
     assert len(np.unique(boards("Maze11Agents", 20, novelties="lockeddoor"), axis=0)) > 10
@@ -139,7 +147,7 @@ def test_stacked_novelties_leave_a_way(order):
         ("Maze9", "harmlessholes:easy", None),
         ("HoleyGridExplore", "harmlessholes", None),
         ("Maze9", "blockedpassage", ["A  T"]),
-        ("Maze9", "lockeddoor", ["A  T"]),
+        ("Maze9", "lockeddoor", ["A T"]),
         ("Maze9", "shifttarget", ["AT"]),
         *(("Bow-v0", novelty, None) for novelty in built_in_names("novelty", "navigation")),
         *(

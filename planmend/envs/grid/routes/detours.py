@@ -1,7 +1,8 @@
 """Layout steps that get in a route's way: `shift`, `block` and `bar`.
 
 Each changes the worlds that are marked in `sound`, and clears the mark where it finds no place.
-They share their arguments, and each is compiled only when a world uses it.
+They share their arguments, and each is compiled only when a world uses it. Where `is_strict`, a
+step must make the way longer; that is given up only for layouts that leave no room for it.
 """
 
 from planmend.envs.grid.chance import Streams, below
@@ -55,8 +56,8 @@ def _draw_cut(grid: Grids, length: int, work: Ints, streams: Streams, w: int) ->
 
 @compiled
 def shift_end(
-    sound: Flags, grids: Grids, agents: Ints, streams: Streams, width: int,
-    items: Ints, targets: Flags, closed: Flags, work: Ints,
+    sound: Flags, grids: Grids, agents: Ints, streams: Streams, is_strict: bool,
+    width: int, items: Ints, targets: Flags, closed: Flags, work: Ints,
 ) -> None:  # fmt: skip
     """Move the route's end off its shortest paths, or, if they fill the grid, anywhere else."""
     for w in range(len(grids)):
@@ -78,8 +79,8 @@ def shift_end(
 
 @compiled
 def shift(
-    sound: Flags, grids: Grids, agents: Ints, streams: Streams, width: int,
-    items: Ints, targets: Flags, closed: Flags, work: Ints,
+    sound: Flags, grids: Grids, agents: Ints, streams: Streams, is_strict: bool,
+    width: int, items: Ints, targets: Flags, closed: Flags, work: Ints,
 ) -> None:  # fmt: skip
     """Move all of an item: first across the shortest paths, and what is left to empty cells."""
     for w in range(len(grids)):
@@ -103,6 +104,14 @@ def shift(
 
 
 @inlined
+def _is_among(cell: int, cells: Ints, count: int) -> bool:
+    found = False
+    for index in range(count):
+        found |= cells[index] == cell
+    return found
+
+
+@inlined
 def _nearest(steps: Ints, cell: int, width: int) -> int:
     """Return the least distance of an inner cell's neighbours."""
     least = NOWHERE
@@ -114,8 +123,8 @@ def _nearest(steps: Ints, cell: int, width: int) -> int:
 
 @compiled
 def block(
-    sound: Flags, grids: Grids, agents: Ints, streams: Streams, width: int,
-    items: Ints, targets: Flags, closed: Flags, work: Ints,
+    sound: Flags, grids: Grids, agents: Ints, streams: Streams, is_strict: bool,
+    width: int, items: Ints, targets: Flags, closed: Flags, work: Ints,
 ) -> None:  # fmt: skip
     """Put an item across the shortest paths until they are longer.
 
@@ -142,7 +151,9 @@ def block(
                 if targets[grid[cell]] and 0 < cell % width < width - 1:
                     before = _nearest(work[FROM_START], cell, width)
                     after = _nearest(work[TO_END], cell, width)
-                    if before != NOWHERE and after != NOWHERE and before + 2 + after > length:
+                    if before == NOWHERE or after == NOWHERE or _is_among(cell, work[CUT], across):
+                        continue
+                    if before + 2 + after > length or not is_strict:
                         work[CELLS, count] = cell
                         count += 1
             if count:
@@ -153,8 +164,8 @@ def block(
 
 @compiled
 def bar(
-    sound: Flags, grids: Grids, agents: Ints, streams: Streams, width: int,
-    items: Ints, targets: Flags, closed: Flags, work: Ints,
+    sound: Flags, grids: Grids, agents: Ints, streams: Streams, is_strict: bool,
+    width: int, items: Ints, targets: Flags, closed: Flags, work: Ints,
 ) -> None:  # fmt: skip
     """Put an item across all paths. A door goes on a shortest one, and its key off the way."""
     for w in range(len(grids)):
@@ -189,7 +200,7 @@ def bar(
         count = 0
         for cell in range(grid.size):
             is_free = grid[cell] == EMPTY and from_start[cell] > 0
-            if is_free and from_start[cell] + to_end[cell] > step:
+            if is_free and (from_start[cell] + to_end[cell] > step or not is_strict):
                 cells[count] = cell
                 count += 1
         sound[w] &= count > 0

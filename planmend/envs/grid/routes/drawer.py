@@ -68,15 +68,15 @@ class RouteDrawer:
 
     def draw(self, chosen: Flags, grids: Grids, agents: Ints, streams: Streams) -> None:
         flat = grids.reshape(len(grids), -1)
-        for _ in range(self._most_draws):
+        for draw in range(self._most_draws):
             if not draw_routes(chosen, flat, agents, streams, self._width, *self._arguments):
                 raise self._no_route()
             if not self._steps:
                 return
-            sound = chosen.copy()
+            sound, is_strict = chosen.copy(), draw < self._most_draws // 2
             for kind, arguments in self._steps:
                 if kind in _DETOURS:
-                    _DETOURS[kind](sound, flat, agents, streams, *arguments)
+                    _DETOURS[kind](sound, flat, agents, streams, is_strict, *arguments)
                 else:
                     run_step_where(sound, grids, agents, streams, *arguments)
             detours.check_routes(sound, flat, agents, self._width, *self._way, self._route.budget)

@@ -135,7 +135,7 @@ def draw_routes(
                     return False
                 for index in range(scattered.size):
                     grid[take(cells, left - index, streams, w)] = scattered[index]
-                if start != NOWHERE and end != NOWHERE:
+                if not (recipe[DRAWS_START] or recipe[DRAWS_END]):
                     flood(grid, width, closed, start, work[0], cells)
                     if not 0 < work[0, end] <= longest:
                         continue

@@ -39,7 +39,7 @@ class Board(Sensor):
         self._update()
         return self._boards.copy()
 
-    def read_first(self, batch: Batch) -> NDArray[Any]:
+    def read_first(self, batch: Batch) -> Any:
         if batch is not self._batch:
             self._watch(batch)
         self._update()
@@ -65,8 +65,8 @@ def _update(
     for w in range(len(grids)):
         agent, board, grid = agents[w, 0], boards[w], grids[w]
         if shown[w] != _UNSEEN and agent[k.STEPS] > 0 and (is_still or agent[k.SCANNED]):
-            row, col = divmod(np.uint32(shown[w]), np.uint32(width))
-            board[shown[w]] = codes[grid[row, col]]
+            last = np.uint32(shown[w])
+            board[last] = codes[grid[last // np.uint32(width), last % np.uint32(width)]]
         else:
             for row in range(height):
                 for col in range(width):
