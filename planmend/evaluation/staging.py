@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planmend.domains.navigation.names import motion_of
+from planmend.envs.control.family import is_control
 from planmend.envs.grid.env import GridEnv
 from planmend.envs.registry import family_of, make
 from planmend.errors import InputError
@@ -45,7 +46,14 @@ class Stage:
     @property
     def is_skilled(self) -> bool:
         """Whether controllers carry out the symbolic actions."""
-        return motion_of(self.world) in ("point", "arm")
+        return motion_of(self.world) in ("point", "arm") or is_control(self.world)
+
+    def _plans(self) -> Any:
+        """Return the module that exports a skilled world and runs plans in it."""
+        from planmend.evaluation import skilled
+        from planmend.evaluation.control import plans
+
+        return plans if is_control(self.world) else skilled
 
     def env(self, render_mode: str | None = None) -> gymnasium.Env[Any, Any]:
         shape = {key: value for key, value in self.options.items() if key != "novelty_seed"}
@@ -62,7 +70,8 @@ class Stage:
         from planmend.evaluation import skilled
 
         arena, percept = skilled.started_arena(self.world, self.novelties, self.seed, self.options)
-        return skilled.export_task(arena, percept, level, dialect, least_cap)
+        task: Task = self._plans().export_task(arena, percept, level, dialect, least_cap)
+        return task
 
     def execute(
         self, plan: Sequence[PlanLine], level: str, shots: list[Shot] | None = None
@@ -76,7 +85,8 @@ class Stage:
             raise InputError(f"--level {level}: {self.world} has one level; leave it out")
         arena, percept = skilled.started_arena(self.world, self.novelties, self.seed, self.options)
         keep = _keeping(shots, arena.scene, lambda scene: np.asarray(arena.draw(scene)))
-        return skilled.execute(arena, percept, plan, keep)
+        result: execution.Execution = self._plans().execute(arena, percept, plan, keep)
+        return result
 
     def grid(self, render_mode: str | None = None) -> GridEnv:
         family = family_of(self.world, self.options).name

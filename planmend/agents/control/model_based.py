@@ -1,6 +1,6 @@
 """The controller that plans with a model: as it is, told the truth, or mending the model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import ceil
 
 import numpy as np
@@ -26,6 +26,9 @@ class Planner(Observer):
 
     The price is in watts. Its default is the energy budget over the time budget.
     """
+
+    order: Sequence[str] | None = None
+    """Goals to go for in place of its own choice, where each object has its own motor."""
 
     def __init__(
         self, prior: Task, price: float | None = None, false_alarm_rate: float = 0.01
@@ -65,14 +68,14 @@ class Planner(Observer):
             )
         price = self._rehearsed[1]
         program = self.model.machine.program
-        if price is None and (len(program.code) or program.has_python):
+        if price is None and self.order is None and (len(program.code) or program.has_python):
             return Shooting(anatomy, self._price)
-        return Steering(anatomy, price or self._price)
+        return Steering(anatomy, price or self._price, self.order)
 
     def _solves(self, world: s.Floats, price: float) -> bool:
         """Rehearse the rest of the episode on the model."""
         task, machine = self.model, self.model.machine
-        pilot, worlds = Steering(self.anatomy, price), world[None].copy()
+        pilot, worlds = Steering(self.anatomy, price, self.order), world[None].copy()
         for _ in range(
             ceil(task.time_budget / task.tick) + 1 if task.time_budget else _LONGEST_REHEARSAL
         ):

@@ -1,6 +1,6 @@
 """Tabular SARSA, as in the FraMoTEC thesis. An action sets one motor to off, forward or reverse."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from math import isfinite
 from typing import Any
 
@@ -12,7 +12,7 @@ from planmend.mechanics.task import Task
 from planmend.percept import Percept
 
 _RATE, _DISCOUNT, _EXPLORATION = 0.2, 0.9, 0.05
-_STAGES, _EPISODES_A_STAGE, _LONGEST_PRACTICE = 7, 50, 500
+_STAGES, _EPISODES_A_STAGE, _LONGEST_PRACTICE = 7, 100, 500
 _LEVELS = (0.0, 1.0, -1.0)
 _POSITION_BINS, _SPEED_BIN = 15, 0.4
 """The second is in position bins a second: 10 m and 4 m/s for a cart."""
@@ -75,13 +75,16 @@ class Sarsa:
 
     def _begin(self, readings: s.Floats) -> None:
         self._throttles[:] = 0
-        self._readings = readings
+        self._recent = deque([readings] * 2, maxlen=2)
         self._choose(readings)
 
     def _choose(self, readings: s.Floats) -> None:
-        speed = (readings - self._readings)[:1] / self._task.tick / (_SPEED_BIN * self._widths[:1])
+        # Over one tick, the sensor's noise would be as large as a bin of speed.
+        moved = (readings - self._recent[0])[:1] / self._widths[:1]
+        speed = moved / (2 * self._task.tick * _SPEED_BIN)
+        self._recent.append(readings)
         state = (*np.floor(readings / self._widths).tolist(), *np.rint(speed).tolist())
-        self._readings, self._row = readings, self._values[state]
+        self._row = self._values[state]
         best = max(self._row)
         is_exploring = self._random.random() < _EXPLORATION
         options = [

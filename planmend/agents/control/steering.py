@@ -1,5 +1,6 @@
 """Chooses throttles where each goal's object has a motor of its own."""
 
+from collections.abc import Sequence
 from math import copysign, inf
 
 import numpy as np
@@ -20,8 +21,10 @@ def can_steer(anatomy: Anatomy) -> bool:
 
 
 class Steering:
-    def __init__(self, anatomy: Anatomy, price: float) -> None:
-        self._anatomy, self._price = anatomy, price
+    """It chooses the order of the goals, unless one is given."""
+
+    def __init__(self, anatomy: Anatomy, price: float, order: Sequence[str] | None = None) -> None:
+        self._anatomy, self._price, self._given = anatomy, price, order
         self._objects = set(anatomy.task.machine.objects.values())
         self._order: list[Visit] = []
         self._planned_for: frozenset[str] | None = None
@@ -31,8 +34,12 @@ class Steering:
         anatomy, now = self._anatomy, world.item(s.TIME)
         if met != self._planned_for or any(visit.closes < now for visit in self._order):
             legs = Legs(anatomy, world, self._price)
-            self._order, self._planned_for = plan_order(anatomy, legs, met, now), met
-            self._axis_price = legs.axis_price
+            self._planned_for, self._axis_price = met, legs.axis_price
+            if self._given is None:
+                self._order = plan_order(anatomy, legs, met, now)
+            else:
+                visits = (anatomy.visits[name] for name in self._given if name not in met)
+                self._order = [visit for visit in visits if visit.closes >= now]
         throttles = np.zeros(len(anatomy.task.machine.motors))
         following: dict[int, list[Condition]] = {}
         for visit in self._order:

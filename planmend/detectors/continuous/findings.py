@@ -43,8 +43,12 @@ class Estimate:
     """The confidence interval's ends."""
 
     def __str__(self) -> str:
-        interval = f" ({self.low:.4g} to {self.high:.4g})" if self.low < self.high else ""
-        return f"{self.name} {self.before:.4g} -> {self.value:.4g}{interval}"
+        if self.low == self.high:
+            return f"{self.name} {self.before:g} -> {self.value:g}"
+        apart = (n for n in range(4, 17) if f"{self.low:.{n}g}" != f"{self.high:.{n}g}")
+        digits = next(apart, 17)
+        value, low, high = (f"{number:.{digits}g}" for number in (self.value, self.low, self.high))
+        return f"{self.name} {self.before:g} -> {value} ({low} to {high})"
 
 
 @dataclass(frozen=True)

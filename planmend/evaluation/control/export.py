@@ -60,7 +60,7 @@ def pddl_files(task: Task, world: s.Floats) -> tuple[str, str]:
     anatomy = Anatomy(task)
     if len(anatomy.wanted) > _MOST_VISITS:
         raise InputError(f"{task}: PDDL is written for at most {_MOST_VISITS} goals")
-    names = _pddl_names(task)
+    names = pddl_names(task)
     actions = [
         _VISIT.format(
             name=names[visit.name],
@@ -111,7 +111,7 @@ def _legs(anatomy: Anatomy, world: s.Floats, names: dict[str, str]) -> Iterator[
                 yield f"(leg {origin} {goal}) (= (effort {origin} {goal}) {max(round(cost), 1)})"
 
 
-def _pddl_names(task: Task) -> dict[str, str]:
+def pddl_names(task: Task) -> dict[str, str]:
     """PDDL has no dots and ignores case."""
     names: dict[str, str] = {}
     taken = {_START}
