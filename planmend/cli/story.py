@@ -18,6 +18,7 @@ _MOST_SURPRISES = 2
 _MOST_DIFFS = 3
 _MOST_DIFF_LINES = 6
 _NARROWEST = 20
+_WORD_COLUMNS = 3
 _LINE_STYLES = {"+": "green", "-": "red"}
 
 
@@ -79,27 +80,30 @@ def _change(trial: Trial) -> str:
 def _episode_lines(trial: Trial) -> Iterator[tuple[str, str]]:
     """Yield a row for each run of episodes that went alike, with its means."""
     measures = list(trial.episodes[0].measures) if trial.episodes else []
-    figures = "".join(f" {name:>9}" for name in ("cost", *measures))
-    yield f"{'episodes':<9} {'rules':<8} {'ending':<15} {'steps':>6}{figures}  surprises", "dim"
-    runs = groupby(
-        enumerate(trial.episodes, 1),
-        lambda entry: (entry[1].novel, entry[1].ending, entry[1].alarm),
-    )
-    for index, ((novel, ending, alarm), run) in enumerate(runs):
-        if index == _MOST_EPISODE_ROWS:
-            yield "and more; --json lists every episode", "dim"
-            break
-        numbers, episodes = zip(*run, strict=True)
-        span = "-".join(map(str, dict.fromkeys((numbers[0], numbers[-1]))))
-        steps, cost = fmean(e.steps for e in episodes), fmean(e.cost for e in episodes)
-        means = [cost, *(fmean(e.measures.get(name, 0) for e in episodes) for name in measures)]
-        figures = "".join(f" {mean:>9{',.0f' if abs(mean) >= 100 else '.3g'}}" for mean in means)
-        surprises = sum(len(episode.surprises) for episode in episodes)
-        yield (
-            f"{span:<9} {'changed' if novel else 'usual':<8} {ending:<15} "
-            f"{steps:>6.1f}{figures}  {surprises:>9}",
-            "red" if ending != "goal" else "yellow" if alarm else "",
+    rows = [(["episodes", "rules", "ending", "steps", "cost", *measures, "surprises"], "dim")]
+    runs = [list(run) for _, run in groupby(trial.episodes, lambda e: (e.novel, e.ending, e.alarm))]
+    for run in runs[:_MOST_EPISODE_ROWS]:
+        first = run[0]
+        means = [fmean(e.cost for e in run)]
+        means += [fmean(e.measures.get(name, 0) for e in run) for name in measures]
+        cells = [
+            "-".join(map(str, dict.fromkeys((first.number, run[-1].number)))),
+            "changed" if first.novel else "usual",
+            first.ending,
+            f"{fmean(e.steps for e in run):.1f}",
+            *(format(mean, ",.0f" if abs(mean) >= 100 else ".3g") for mean in means),
+            str(sum(len(e.surprises) for e in run)),
+        ]
+        rows.append((cells, "red" if not first.solved else "yellow" if first.alarm else ""))
+    widths = [max(map(len, column)) for column in zip(*(cells for cells, _ in rows), strict=True)]
+    for cells, style in rows:
+        aligned = (
+            cell.ljust(width) if column < _WORD_COLUMNS else cell.rjust(width)
+            for column, (cell, width) in enumerate(zip(cells, widths, strict=True))
         )
+        yield "  ".join(aligned), style
+    if len(runs) > _MOST_EPISODE_ROWS:
+        yield "and more; --json lists every episode", "dim"
 
 
 def _surprise_lines(trial: Trial) -> Iterator[tuple[str, str]]:
@@ -163,11 +167,11 @@ def _metrics_line(summary: Mapping[str, Any]) -> str:
 
 
 def _comparison_lines(summary: Mapping[str, Any]) -> Iterator[str]:
-    metrics = summary["metrics"]
     for name, episodes in summary.get("baselines", {}).items():
         novel = [episode["solved"] for episode in episodes if episode["novel"]]
-        ratio = f"; cost over its own: {_figure(metrics['cost_over_oracle'])}" * (name == "oracle")
-        yield f"{name} solves {sum(novel)} of {len(novel)} novel episodes{ratio}"
+        ratio = summary["metrics"]["cost_over_oracle"] if name == "oracle" else None
+        cost = f"; the agent pays {ratio:.2f} times as much" if ratio else ""
+        yield f"{name} solves {sum(novel)} of {len(novel)} novel episodes{cost}"
     if score := summary["score"]:
         shares = (
             f"{kind} {_figure(score[f'{kind}_precision'])}/{_figure(score[f'{kind}_recall'])}"

@@ -2,7 +2,9 @@ import json
 
 from planmend.evaluation.tracing import trace_of
 from planmend.evaluation.trial import prepare_trial, replay_episode, run_trial
+from planmend.planning.reading import read_domain
 from planmend.planning.state import State
+from planmend.traces import Tracker, read_trace
 from tests.support import DATA
 
 
@@ -42,3 +44,13 @@ def test_a_trace_has_signatures_predictions_and_experiments():
     unplayed = prepare_trial(case / "believed.pddl", options=options)
     replayed = replay_episode(unplayed, 1, [step["action"] for step in steps])
     assert replayed.percepts == trial.episodes[0].percepts
+
+
+def test_a_stored_trace_with_a_change_in_mid_episode_still_opens():
+    domain = read_domain(DATA / "repair-cases" / "unknown-action" / "believed.pddl")
+    signatures = {name: operator.parameters for name, operator in domain.operators.items()}
+    path = DATA / "formats" / "v1" / "pddl-trace.jsonl"
+    entries = list(read_trace(path, Tracker(domain.vocabulary, signatures)))
+    assert len(entries) == 8
+    assert entries[-1].action.name == "light"
+    assert not entries[-1].after.relation("hot")

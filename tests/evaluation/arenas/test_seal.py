@@ -2,7 +2,6 @@ import pickle
 import pickletools
 from functools import cache
 
-import numpy as np
 import pytest
 
 from planmend.evaluation.artifacts import write_artifacts
@@ -14,10 +13,10 @@ CASES = [(task, n) for task in ("Bow-v1", "Pogostick-v1") for n in novelties_of(
 
 def contents(percept):
     """Return all that a percept holds, in order wherever it has one."""
-    reading, state = np.asarray(percept.observation), percept.state
+    state = percept.state
     return {
         **vars(percept),
-        "observation": (reading.shape, reading.dtype, reading.tolist()),
+        "observation": pickle.dumps(percept.observation),
         "actions": list(percept.actions.items()),
         "order": (list(state.objects.items()), list(state.values)),
     }
@@ -54,6 +53,28 @@ def test_an_agent_receives_the_same_up_to_the_first_exposure(task, novelty):
 def test_nothing_gives_away_a_change_that_is_still_to_come(novelty, when):
     exposed_at = compared("Bow-v1", novelty, when).exposed_at
     assert exposed_at is None or exposed_at > 2
+
+
+@pytest.mark.parametrize(
+    ("world", "novelty"),
+    [
+        *(("Maze9", n) for n in ("blockedpassage", "lockeddoor", "shifttarget", "slippery")),
+        *(("HoleyGrid9", n) for n in ("harmlessholes", "shiftholes")),
+        *(("PointMaze7", n) for n in ("wind", "mass", "drag")),
+    ],
+)
+def test_the_seal_holds_in_other_families(world, novelty):
+    exposed_at = compared(world, novelty, "step=2").exposed_at
+    assert exposed_at is None or exposed_at > 2
+
+
+@pytest.mark.parametrize("novelty", ["mass", "friction", "slope", "power", "reverse", "bias"])
+def test_a_machine_reads_the_same_until_it_is_changed(novelty):
+    plain = usual("DragRace").episodes[1]
+    trial = prepare_trial("DragRace", [novelty], before=1, after=1, when="step=2")
+    novel = replay_episode(trial, 2, plain.actions)
+    assert [*map(contents, novel.percepts[:3])] == [*map(contents, plain.percepts[:3])]
+    assert novel.exposed_at > 2
 
 
 @pytest.mark.parametrize("novelty", ["addchop", "addjump", "axetobreak:easy", "remapaction"])
