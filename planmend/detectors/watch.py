@@ -112,7 +112,9 @@ class Watch:
 
     def _take(self, entry: Entry) -> list[Surprise]:
         if self._review is None:
-            self._review = Review(self._subject.prior(entry.after), minds_objects=False)
+            self._review = Review(
+                self._subject.prior(entry.after), self._subject.seen(entry), minds_objects=False
+            )
         seen = self._subject.seen(entry)
         self._newcomers.add(seen)
         return self._review.take(seen)

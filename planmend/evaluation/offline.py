@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from planmend.agents.belief import Belief
@@ -34,11 +35,13 @@ def repair_from(
         return watch.findings()
     if problem is not None:
         raise InputError("a world's trace lists whole states, so --problem is not needed")
-    review = Review(prior)
     signatures = {name: behaviour.parameters for name, behaviour in prior.actions.items()}
     tracker = Tracker(prior.vocabulary, signatures, new_actions)
     entries = (entry for trace in traces for entry in read_trace(trace, tracker))
-    for entry in _completed(entries, review) if prior.hidden else entries:
+    if (first := next(entries, None)) is None:
+        return Findings(_exported(prior), "")
+    review, whole = Review(prior, first), chain([first], entries)
+    for entry in _completed(whole, review) if prior.hidden else whole:
         review.take(entry)
     conclusion = review.conclude()
     return findings_of(review, conclusion, _exported(prior), _exported(conclusion.model))

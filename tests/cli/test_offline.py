@@ -79,7 +79,7 @@ def test_a_trials_trace_gives_the_repair_that_its_agent_found():
     trial = run("trial Bow-v0 --novelty breakincrease --before 1 --after 2 --out run --json")
     found = run("repair Bow-v0 run/trace.jsonl --out mended.pddl --json")
     assert [r["edits"] for r in found["repairs"]] == [r["edits"] for r in trial["repairs"]]
-    assert found["edits"] and found["changed_at"]
+    assert found["edits"] and found["changed_after"]
 
 
 def test_hidden_variables_raise_no_alarm():

@@ -128,7 +128,7 @@ def test_a_number_that_is_needed_but_never_given_is_refused():
         watch.step("(scoop store)")
 
 
-@pytest.mark.parametrize("case", ["new-side-effect", "smaller-yield"])
+@pytest.mark.parametrize("case", ["new-precondition", "new-side-effect", "smaller-yield"])
 @pytest.mark.parametrize("in_mid_episode", [False, True])
 def test_steps_from_before_the_world_changed_do_not_spoil_the_repair(
     tmp_path, case, in_mid_episode
@@ -145,15 +145,34 @@ def test_steps_from_before_the_world_changed_do_not_spoil_the_repair(
     for name, true in bakery_task(case, "true").domain.operators.items():
         mended = parse_domain(findings.pddl).operators[name]
         assert {*mended.conditions, *mended.effects} == {*true.conditions, *true.effects}
-    assert int(findings.changed_at.rpartition(":")[2]) > len(old)
+    assert 1 < int(findings.changed_after.rpartition(":")[2]) <= len(old)
     assert findings.to_json()["unexplained"] == []
 
 
-def test_earlier_steps_of_the_same_world_narrow_the_repair(haul):
-    watch = Watch(haul)
-    watch.start(["(at a)", "(road a b)", "(road b c)", "(road c c)"])
-    watch.step("(drive a b)", ["(at b)", "(road a b)", "(road b c)", "(road c c)"])
-    watch.step("(drive b c)", ["(at c)", "(muddy)", "(road a b)", "(road b c)", "(road c c)"])
-    effects = parse_domain(watch.pddl()).operators["drive"].effects
-    assert any("(when" in text and "(muddy)" in text for text in map(write, effects))
-    assert watch.findings().changed_at is None
+def test_a_change_that_has_ended_leaves_the_domain_as_it_was(tmp_path):
+    worlds = ["believed", "true", "true", "believed", "believed"]
+    tasks = (bakery_task("smaller-yield", world) for world in worlds)
+    watch = Watch(BAKERY)
+    watch.replay(write_lines(tmp_path / "t", (line for task in tasks for line in lines(task))))
+    findings = watch.findings()
+    assert findings.pddl == BAKERY.read_text()
+    assert findings.surprises > 0
+    assert 2 * 61 < int(findings.changed_after.rpartition(":")[2]) <= 3 * 61
+
+
+def test_a_new_action_is_not_trusted_beyond_its_successes():
+    watch = Watch(BAKERY)
+    watch.start(["(in store)", "(apron)", *ROOMS], {**STOCK, "flour": 6})
+    for left in (3, 0):
+        watch.step("(sift store)", values={"flour": left})
+    conditions = parse_domain(watch.pddl()).operators["sift"].conditions
+    assert {*map(write, conditions)} == {"(in ?r)", "(pantry ?r)", "(apron)", "(>= (flour) 3)"}
+
+
+def test_a_raised_threshold_is_the_least_value_that_was_seen_to_work():
+    watch = Watch(BAKERY)
+    for flour in (9, 3, 7, 2, 6, 3, 8):
+        watch.start(["(in store)"], {**STOCK, "flour": flour})
+        made = {"flour": flour - 2, "dough": 1}
+        watch.step("knead", values=made if flour >= 5 else None, succeeded=flour >= 5)
+    assert watch.pddl() == BAKERY.read_text().replace("(>= (flour) 2)", "(>= (flour) 6)")

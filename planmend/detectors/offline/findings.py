@@ -20,8 +20,8 @@ class Findings:
     steps: int = 0
     surprises: int = 0
     first_surprise: str | None = None
-    changed_at: str | None = None
-    """Where the world changed, if earlier steps contradict later ones."""
+    changed_after: str | None = None
+    """The last step that shows rules which later steps contradict."""
     warnings: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
@@ -37,7 +37,7 @@ class Findings:
             "steps": self.steps,
             "surprises": self.surprises,
             "first_surprise": self.first_surprise,
-            "changed_at": self.changed_at,
+            "changed_after": self.changed_after,
             "warnings": list(self.warnings),
         }
 
@@ -47,11 +47,12 @@ class Findings:
     def _lines(self) -> Iterator[str]:
         first = f", the first at {self.first_surprise}" if self.surprises else ""
         yield f"{counted(self.steps, 'step')}, {counted(self.surprises, 'surprise')}{first}."
-        if self.changed_at:
-            yield "The world changed: the steps before that are left out."
+        if self.changed_after:
+            yield f"The world changed after {self.changed_after}; what it did before is left out."
         for repair in self.repairs:
             yield f"{repair.subject}:" + " no small edit explains it" * (not repair.edits)
             yield from (f"  {edit}" for edit in repair.edits)
+            yield from (f"    the steps would also allow {r}" for r in repair.rivals[:_MOST_SHOWN])
             for label, shown in (("because", repair.evidence), ("unexplained", repair.unexplained)):
                 yield from (f"    {label} {transition}" for transition in shown[:_MOST_SHOWN])
                 if len(shown) > _MOST_SHOWN:
@@ -74,7 +75,7 @@ def findings_of(
         conclusion.repairs,
         review.steps,
         review.surprises,
-        review.first_surprise or None,
-        conclusion.changed_at,
+        review.first_surprise,
+        conclusion.changed_after,
         warnings,
     )

@@ -1,0 +1,79 @@
+"""A new threshold lies between a failure and a success. With no experiments, the success counts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from planmend.detectors.monitor import Transition
+from planmend.detectors.report import Repair
+from planmend.planning.formulas import Compare, Formula, Update, minus
+from planmend.planning.matching import evaluate
+from planmend.planning.model import Behaviour, Case
+from planmend.planning.prediction import bind_arguments, match
+from planmend.planning.writer import write
+
+_IS_LOWER = {">=": True, ">": True, "<=": False, "<": False}
+
+
+def tightened(
+    behaviour: Behaviour, repair: Repair, evidence: Sequence[Transition]
+) -> tuple[Behaviour, Repair]:
+    """Move each bound that the repair brought to the nearest value that was seen to work."""
+    working = [case for case in behaviour.cases if case.succeeds]
+    if len(working) != 1:
+        return behaviour, repair
+    (case,) = working
+    bindings = [
+        (t.before, binding)
+        for t in evidence
+        if t.observed.succeeded
+        and (binding := match(case, t.before, bind_arguments(behaviour, t.action.args))) is not None
+    ]
+    conditions, edits = case.conditions, repair.edits
+    for bound in filter(_is_bound, case.conditions):
+        assert isinstance(bound, Compare)
+        is_new = any(edit.detail.endswith(write(bound)) for edit in repair.edits)
+        if not (is_new and bindings):
+            continue
+        strict = bound
+        if not _is_used_up(bound, case):
+            values = [evaluate(bound.left, state, binding) for state, binding in bindings]
+            is_lower = _IS_LOWER[bound.comparator]
+            strict = (
+                Compare(bound.left, ">=", min(values))
+                if is_lower
+                else Compare(bound.left, "<=", max(values))
+            )
+        # The new bound takes the place of the looser ones on the same number.
+        conditions = tuple(dict.fromkeys(strict if _is_like(c, bound) else c for c in conditions))
+        edits = tuple(
+            replace(e, detail=e.detail.replace(write(bound), write(strict))) for e in edits
+        )
+    cases = tuple(replace(c, conditions=conditions) if c is case else c for c in behaviour.cases)
+    rivals = tuple(rival for rival in repair.rivals if edits == repair.edits)
+    return replace(behaviour, cases=cases), replace(repair, edits=edits, rivals=rivals)
+
+
+def _is_bound(condition: Formula) -> bool:
+    return (
+        isinstance(condition, Compare)
+        and condition.comparator in _IS_LOWER
+        and isinstance(condition.right, float | int)
+    )
+
+
+def _is_like(condition: Formula, bound: Compare) -> bool:
+    return (
+        isinstance(condition, Compare)
+        and _is_bound(condition)
+        and condition.left == bound.left
+        and _IS_LOWER[condition.comparator] == _IS_LOWER[bound.comparator]
+    )
+
+
+def _is_used_up(bound: Compare, case: Case) -> bool:
+    """To need just what is taken is the likeliest threshold of all."""
+    return any(
+        isinstance(effect, Update)
+        and (effect.fluent, minus(effect.amount)) == (bound.left, bound.right)
+        for effect in case.effects
+    )
