@@ -16,8 +16,9 @@ _MOST_REMARKS = 20
 _FIRST_LOG_SECONDS, _LONGEST_LOG_SECONDS = 2, 60
 
 
-class _Display(Watcher):
+class Display(Watcher):
     def __init__(self, progress: Progress) -> None:
+        self.has_begun = False
         self._progress = progress
         self._task = progress.add_task("Checking the experiment", total=None)
         self._ran = self._failed = self._remarks = 0
@@ -29,6 +30,7 @@ class _Display(Watcher):
             self._progress.console.print(plain_text(text), soft_wrap=True)
 
     def start(self, stored: int, total: int, skipped: Sequence[Skip]) -> None:
+        self.has_begun = True
         for skip in skipped:
             self.say(f"Skipped {skip}")
         if 0 < stored < total:
@@ -65,7 +67,7 @@ class _Display(Watcher):
 
 
 @contextmanager
-def watching() -> Iterator[Watcher]:
+def watching() -> Iterator[Display]:
     console = Console(stderr=True, markup=False, highlight=False, emoji=False)
     with Progress(
         BarColumn(),
@@ -75,4 +77,4 @@ def watching() -> Iterator[Watcher]:
         refresh_per_second=4,
         disable=not console.is_terminal,
     ) as progress:
-        yield _Display(progress)
+        yield Display(progress)

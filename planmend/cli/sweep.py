@@ -39,12 +39,12 @@ def sweep(
         bool, typer.Option("--retry-failed", help="Run the trials that failed again.")
     ] = False,
     redo: Annotated[
-        list[str] | None, typer.Option(help="Run this agent's stored trials again.")
+        list[str] | None, typer.Option(help="Delete this agent's stored trials, and run it again.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Run every world, novelty, agent and seed of an experiment, keeping each trial as it ends."""
-    resume = f"Finished trials are kept. To resume, run the same command again:\n  {_command()}"
+    watcher = None
     # A shell starts a background job with Ctrl-C ignored, and a batch system sends SIGTERM.
     stops = (signal.SIGINT, signal.SIGTERM)
     handlers = [signal.signal(number, signal.default_int_handler) for number in stops]
@@ -65,13 +65,15 @@ def sweep(
                 redo=redo or (),
                 watcher=watcher,
             )
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, LimitError) as error:
+        command = _command(bool(watcher and watcher.has_begun))
+        resume = f"Finished trials are kept. To resume, run:\n  {command}"
+        if isinstance(error, LimitError):
+            raise LimitError(f"{error}\n{resume}") from None
         typer.echo(f"Stopped. {resume}", err=True)
         if as_json:
-            print_json({"error": "interrupted", "resume": _command()})
+            print_json({"error": "interrupted", "resume": command})
         raise typer.Exit(_INTERRUPTED) from None
-    except LimitError as error:
-        raise LimitError(f"{error}\n{resume}") from None
     finally:
         for number, handler in zip(stops, handlers, strict=True):
             signal.signal(number, handler)
@@ -80,13 +82,18 @@ def sweep(
             {**vars(tally), "skipped": [s._asdict() for s in tally.skipped], "out": str(out)}
         )
         return
-    typer.echo(f"{tally.trials:,} trials are in {out}, {tally.ran:,} of them new.")
+    typer.echo(f"Trials in {out}: {tally.trials:,} ({tally.ran:,} new)")
     if tally.skipped:
-        typer.echo(f"{len(tally.skipped):,} pairs do not apply and were skipped.")
+        typer.echo(f"Skipped, as they do not apply: {len(tally.skipped):,}")
     if tally.failed:
-        typer.echo(f"{tally.failed:,} failed: the report says why; --retry-failed runs them again.")
+        typer.echo(f"Failed: {tally.failed:,} (the report says why; --retry-failed tries again)")
     typer.echo(f"For tables and a page: planmend report {shlex.quote(str(out))}")
 
 
-def _command() -> str:
-    return shlex.join(["planmend", *sys.argv[1:]])
+def _command(has_begun: bool) -> str:
+    """Once the sweep has begun, `--redo` would throw its new trials away too."""
+    words = sys.argv[1:]
+    if has_begun:
+        pairs = zip(["", *words], words, strict=False)
+        words = [w for last, w in pairs if last != "--redo" and w.split("=")[0] != "--redo"]
+    return shlex.join(["planmend", *words])

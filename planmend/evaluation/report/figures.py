@@ -19,6 +19,8 @@ class Metric:
     is_share: bool = False
     is_median: bool = False
     lower_is_better: bool | None = None
+    is_minor: bool = False
+    """Whether the terminal leaves it out, unless it is asked for."""
 
 
 def _share(label: str, lower_is_better: bool = False) -> Metric:
@@ -59,6 +61,7 @@ def score(key: Key, trial: Json, planner: Json | None, oracle: Json | None) -> S
     is_exposed = metrics["first_exposure"] is not None
     numbers = {
         **{name: trial[name] for name in ("recovered", "m1", "m2", "m3")},
+        **trial["metrics"],
         **metrics,
         **{f"score_{name}": value for name, value in (trial.get("score") or {}).items()},
         "alarm_at_exposure": metrics["detection_delay_steps"] == 0 if is_exposed else None,
@@ -84,18 +87,23 @@ def score(key: Key, trial: Json, planner: Json | None, oracle: Json | None) -> S
     return Scored(key, figures, curves, bool(trial["surprises"]), bool(trial["repairs"]))
 
 
-def metrics_of(trials: Iterable[Scored]) -> dict[str, Metric]:
+def metrics_of(trials: Sequence[Scored]) -> dict[str, Metric]:
     names = dict.fromkeys(name for trial in trials for name in trial.figures)
-    return {name: metric_named(name) for name in (*METRICS, *names) if name in names}
+    measures = {name for trial in trials for name in trial.curves}
+    return {
+        name: METRICS.get(name) or _unlisted(name, name.removesuffix("_before") not in measures)
+        for name in (*METRICS, *names)
+        if name in names
+    }
 
 
-def metric_named(name: str) -> Metric:
+def _unlisted(name: str, is_minor: bool = False) -> Metric:
     is_share = not {"success", "detected"}.isdisjoint(name.split("_")) and "_to_" not in name
-    return METRICS.get(name) or Metric(name.replace("_", " ").capitalize(), is_share)
+    return Metric(name.replace("_", " ").capitalize(), is_share, is_minor=is_minor)
 
 
 def series_metric(name: str) -> Metric:
-    return _share("Solved") if name == "solved" else metric_named(name)
+    return _share("Solved") if name == "solved" else _unlisted(name)
 
 
 def _with_unplayed(trial: Json) -> tuple[list[Json], int]:

@@ -58,10 +58,11 @@ def _varied(trials: Sequence[Scored], count: int) -> list[Key]:
 
     def traits(trial: Scored) -> list[Any]:
         block, world, novelty, agent, _ = trial.key
-        return [novelty, novelty, agent, world, ("block", block), trial.figures.get("recovered")]
+        outcome = trial.figures.get("recovered")
+        return [novelty, agent, world, ("block", block), outcome, trial.key.place, trial.key[:4]]
 
     def appeal(trial: Scored) -> int:
-        return 4 * trial.mended + 3 * trial.alarmed - sum(used[trait] for trait in traits(trial))
+        return 4 * trial.mended + 6 * trial.alarmed - sum(used[trait] for trait in traits(trial))
 
     left, chosen = list(trials), []
     while left and len(chosen) < count:

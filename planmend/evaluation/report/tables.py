@@ -33,8 +33,15 @@ def tables_of(summary: Summary, asked: Sequence[str], most_rows: int | None) -> 
     agents = [agent for agent in summary.agents if (None, None, agent) in summary.groups]
     rows = [["Trials", *(str(summary.groups[None, None, agent].trials) for agent in agents)]]
     for name, metric in summary.metrics.items():
+        if most_rows and metric.is_minor and name not in asked:
+            continue
         figures = (summary.estimate((None, None, agent), name) for agent in agents)
-        rows.append([f"{metric.label} ({name})", *(shown(figure, metric) for figure in figures)])
+        rows.append(
+            [
+                metric.label if most_rows else f"{metric.label} ({name})",
+                *(shown(figure, metric) for figure in figures),
+            ]
+        )
     yield Table(f"{prefix}All worlds and novelties", ["Metric", *agents], rows, 1)
 
     cells: list[tuple[str | None, str | None]] = [*product(summary.worlds, summary.novelties)]

@@ -4,6 +4,7 @@ import heapq
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from planmend.evaluation.sweep.seeds import read_seeds, write_seeds
@@ -56,7 +57,9 @@ class Cell:
             else novelty
             for novelty in self.novelties
         ]
-        return {"world": self.world, "novelties": novelties, "seed": seed, **self.settings}
+        setup = {"world": self.world, "novelties": novelties, "seed": seed, **self.settings}
+        # A block's schedule has nothing to time in its cell without a change.
+        return setup if novelties or "true_domain" in setup["options"] else {**setup, "when": ""}
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,14 @@ class Experiment:
     @property
     def agents(self) -> list[str]:
         return list(dict.fromkeys(agent for block in self.blocks for agent in block.agents))
+
+    def agent_spec(self, agent: str) -> str:
+        """An agent's file that is not beside the experiment is looked for in the working folder."""
+        file = agent.rpartition(":")[0]
+        is_here = file.endswith(".py") and Path(file).is_file()
+        if is_here and not Path(self.folder, file).is_file():
+            return str(Path(agent).absolute())
+        return agent
 
     def trials(self) -> Iterator[Key]:
         """Go seed by seed, and through all blocks at one pace, so that any part is balanced."""

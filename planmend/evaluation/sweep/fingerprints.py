@@ -15,9 +15,10 @@ def digest(text: str) -> str:
 
 
 def digests(reads: Mapping[Path, str]) -> dict[str, str]:
-    """Paths stay as they were given, so an experiment's folder can move. Our own are left out."""
+    """Paths start from the experiment's folder if they can, so it may move. Ours are left out."""
+    here = Path.cwd()
     return {
-        path.as_posix(): digest(text)
+        (path.relative_to(here) if path.is_relative_to(here) else path).as_posix(): digest(text)
         for path, text in reads.items()
         if not (path.is_absolute() and path.resolve().is_relative_to(_PACKAGE))
     }

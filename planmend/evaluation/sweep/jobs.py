@@ -9,14 +9,16 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
+from math import inf
 from pathlib import Path
 from typing import Any
 
 from planmend import __version__
 from planmend.errors import InputError, NotApplicable
-from planmend.evaluation.agent_loading import Entrant, find_agent
+from planmend.evaluation.agent_loading import Entrant, find_agent, installed_agents
 from planmend.evaluation.guard import FaultKind, explain
 from planmend.evaluation.player import plain
+from planmend.evaluation.sweep.deadline import DEADLINE
 from planmend.evaluation.sweep.fingerprints import digest, digests
 from planmend.evaluation.sweep.tape import Recorder
 from planmend.evaluation.trial import Failure, Trial, prepare_trial, run_trial
@@ -27,19 +29,22 @@ Answer = dict[str, Any]
 
 _PACKAGES = ("numpy", "numba", "scipy", "gymnasium", "pymunk", "mujoco")
 _LARGEST_SPARE_TAPE = 16_000
+_WORLD_SECONDS = 10
+
+_installed = cache(installed_agents)
 
 
 def probe(setup: Setup, agent: str | None) -> Answer:
     """Say whether a trial can start, and what it is made of."""
-    answer: Answer = {"refusal": "", "agents": {}, "versions": _versions()}
+    answer: Answer = {"refusal": "", "versions": _versions()}
     with recording_reads() as reads:
         try:
             trial = prepared(setup, agent)
         except InputError as error:
             answer |= {"refusal": str(error), "does_not_apply": isinstance(error, NotApplicable)}
     if agent and not answer["refusal"] and not trial.entrant.is_built_in:
-        answer["agents"] = {agent: _code_digest(trial.entrant)}
-    return {**answer, "files": digests(reads)}
+        answer["code"] = _code_digest(trial.entrant)
+    return {**answer, "files": {} if agent else digests(reads)}
 
 
 def play(setup: Setup, agent: str, keeps_long_tape: bool) -> Answer:
@@ -64,10 +69,24 @@ class _Nobody:
 
 
 def _played(setup: Setup, agent: str, keeps_long_tape: bool) -> Answer:
-    recorder = Recorder(is_built_in=":" not in agent)
+    is_built_in = ":" not in agent and agent not in _installed()
+    recorder = Recorder(is_built_in)
     settings = {key: value for key, value in setup.items() if key != "options"}
+    # `call_limit` cannot stop a call that is in native code or that swallows exceptions. Between
+    # two steps lie a few calls, but after a failure also the baselines' whole trials.
+    is_watched = not (is_built_in or setup["baselines"])
+    patience = 2 * setup["call_limit"] + _WORLD_SECONDS if is_watched else inf
+
+    def on_step(*moment: Any) -> None:
+        DEADLINE.expect_progress(patience)
+        recorder(*moment)
+
+    def on_episode(done: int, total: int) -> None:
+        DEADLINE.expect_progress(patience if done < total else inf)
+
     try:
-        trial = run_trial(agent=agent, on_step=recorder, **settings, **setup["options"])
+        hooks = {"on_step": on_step, "on_episode": on_episode}
+        trial = run_trial(agent=agent, **hooks, **settings, **setup["options"])
         answer = _answer(trial)
     except Exception as error:
         output = "".join(traceback.format_exception(error))

@@ -111,7 +111,7 @@ class _Process:
             if reply.endswith(b"\n"):
                 return Outcome(json.loads(reply))
             break
-        return self._last_words(job, is_late=turns <= 0)
+        return self._last_words(is_late=turns <= 0)
 
     def end(self) -> None:
         if sys.platform != "win32":
@@ -123,7 +123,7 @@ class _Process:
         with suppress(OSError):
             self._child.stdin.close()
 
-    def _last_words(self, job: Job, is_late: bool) -> Outcome:
+    def _last_words(self, is_late: bool) -> Outcome:
         with suppress(subprocess.TimeoutExpired):
             self._child.wait(2)
         self.end()
@@ -131,8 +131,7 @@ class _Process:
         output = b"".join(self._printed.copy()).decode(errors="replace")
         code = self._child.returncode
         if is_late or (code == 1 and "Timeout (" in output):
-            death = f"was stopped after {job.seconds:g} s"
-            return Outcome(death=death, timed_out=True, output=output)
+            return Outcome(death="ran out of time and was ended", timed_out=True, output=output)
         if code >= 0:
             return Outcome(death=f"exited with status {code}", output=output)
         return Outcome(death=f"died of signal {-code} ({signal.strsignal(-code)})", output=output)

@@ -65,7 +65,7 @@ def run_sweep(
         agents, seeds: These replace the experiment's own.
         first_seeds: Only so many of each block's seeds are run.
         retry_failed: Whether trials that failed are run again.
-        redo: Agents whose stored trials are run again.
+        redo: Agents whose stored trials are deleted, so that they run again.
 
     Raises:
         InputError: An argument or a file is wrong, or the folder holds another experiment.
@@ -84,7 +84,7 @@ def run_sweep(
             for name in run.files.keys() - earlier[-1].files.keys() if earlier else ():
                 raise _different(folder, f"they were made without {name}")
             with open_store(folder, for_writing=True) as store:
-                sweep = _Sweep(run, store, retry_failed, redo)
+                sweep = _Sweep(run, store.begin(run, redo), store, retry_failed)
                 for agent in sweep.stale_agents():
                     watcher.say(
                         f"The code of {agent} has changed since some of its trials were stored; "
@@ -133,9 +133,9 @@ def _pool(
 
 
 class _Sweep:
-    def __init__(self, run: Run, store: Store, retry_failed: bool, redo: Collection[str]) -> None:
-        self._run, self._store = run, store
-        self._retry_failed, self._redo = retry_failed, redo
+    def __init__(self, run: Run, number: int, store: Store, retry_failed: bool) -> None:
+        self._run, self._number, self._store = run, number, store
+        self._retry_failed = retry_failed
         self._cells = run.experiment.cells
 
     def stale_agents(self) -> list[str]:
@@ -144,13 +144,12 @@ class _Sweep:
             {
                 agent
                 for number, agent in self._store.makers()
-                if agent in now.keys() - self._redo and runs[number].agents.get(agent) != now[agent]
+                if agent in now and runs[number].agents.get(agent) != now[agent]
             }
         )
 
     def finish(self, pool: Pool, watcher: Watcher) -> Tally:
         due = Counter(map(self._is_due, self._run.trials()))
-        number = self._store.begin(self._run)
         watcher.start(due[False], due.total(), self._run.skipped)
         for outcomes in pool.run(self._jobs()):
             results = []
@@ -159,7 +158,7 @@ class _Sweep:
                     results.append(self._result(key, outcome))
             finally:
                 if results:
-                    self._store.add(number, results)
+                    self._store.add(self._number, results)
             watcher.advance(results)
         statuses = Counter(map(self._store.status, self._run.trials()))
         skipped = dict.fromkeys([*self._run.skipped, *self._store.skips()])
@@ -167,7 +166,7 @@ class _Sweep:
 
     def _is_due(self, key: Key) -> bool:
         status = self._store.status(key)
-        return not status or key.agent in self._redo or (self._retry_failed and status == "failed")
+        return not status or (self._retry_failed and status == "failed")
 
     def _jobs(self) -> Iterator[tuple[Key, Job]]:
         seconds, module = self._run.experiment.trial_timeout, f"{__package__}.jobs"
@@ -176,7 +175,7 @@ class _Sweep:
         for key in filter(self._is_due, self._run.trials()):
             arguments = {
                 "setup": self._cells[key.place].setup(key.seed),
-                "agent": key.agent,
+                "agent": self._run.experiment.agent_spec(key.agent),
                 "keeps_long_tape": key.seed in first_seeds,
             }
             yield key, Job(f"{module}:play", arguments, seconds, f"{module}:write_off")
@@ -189,7 +188,7 @@ class _Sweep:
             raise LimitError(f"{key}: the disk is full: {cause}")
         files = self._run.files
         changed = [
-            name for name, seen in answer.get("files", {}).items() if files.get(name) != seen
+            name for name, seen in answer.get("files", {}).items() if files.get(name, seen) != seen
         ]
         if not changed and answer["status"] != "done":
             changed = list(filter(None, [changed_file(files, self._run.experiment.folder)]))
@@ -197,12 +196,13 @@ class _Sweep:
             raise InputError(f"{changed[0]} is not what it was when the sweep began")
         if answer["status"] == "unloadable":
             raise InputError(cause)
+        trial = {**answer["trial"], "agent": key.agent} if "trial" in answer else None
         return Result(
             key,
             answer["status"],
             cause,
             output,
             answer.get("seconds"),
-            json.dumps(answer["trial"], separators=(",", ":")) if "trial" in answer else None,
+            json.dumps(trial, separators=(",", ":")) if trial else None,
             base64.b64decode(answer.get("replay", "")) or None,
         )

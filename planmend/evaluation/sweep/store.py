@@ -103,11 +103,12 @@ class Store:
             runs[number] = Run(Experiment.from_json(experiment), versions, files, agents, skips)
         return runs
 
-    def begin(self, run: Run) -> int:
+    def begin(self, run: Run, forgotten_agents: Iterable[str] = ()) -> int:
         parts = (run.experiment.to_json(), run.versions, run.files, run.agents, run.skipped)
         started = datetime.now(UTC).isoformat(timespec="seconds")
         row = (started, *map(json.dumps, parts))
-        self._change([("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)])
+        deletions = [("DELETE FROM trials WHERE agent = ?", [agent]) for agent in forgotten_agents]
+        self._change([*deletions, ("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)])
         return int(self._ask("SELECT max(id) FROM runs")[0][0])
 
     def add(self, run: int, results: Iterable[Result]) -> None:

@@ -30,7 +30,9 @@ def survey(experiment: Experiment, pool: Pool) -> Run:
             name, world, novelty = cell.place
             seed = block.seeds[0]
             for agent in (None, *block.agents):
-                questions[name, world, None, agent] = _question(_plain(cell), seed, agent)
+                questions[name, world, None, agent] = _question(
+                    replace(cell, novelties=[]), seed, agent and experiment.agent_spec(agent)
+                )
                 subjects[name, world, None, agent] = f"agent {agent}" if agent else cell.world
             questions[name, world, novelty, None] = _question(cell, seed, None)
             subjects[name, world, novelty, None] = json.dumps(cell.novelties)
@@ -43,7 +45,7 @@ def survey(experiment: Experiment, pool: Pool) -> Run:
             # What another world accepts is well formed.
             is_misfit = answers[asked]["does_not_apply"] or subjects[pair] in works
             if not is_misfit or (novelty, agent) == (None, None):
-                raise InputError(f"{experiment.name}: in {world}: {refusal}")
+                raise InputError(f"experiment {experiment.name}, world {world}: {refusal}")
             # A generator that finds nothing for one seed may well do for the next.
             if not any(map(is_generated, json.loads(asked)["setup"]["novelties"])):
                 skipped.append(Skip(*pair, refusal))
@@ -55,13 +57,13 @@ def survey(experiment: Experiment, pool: Pool) -> Run:
         experiment,
         {package: " and ".join(sorted(found)) for package, found in versions.items()},
         {name: digest for answer in fit for name, digest in answer["files"].items()},
-        {name: digest for answer in fit for name, digest in answer["agents"].items()},
+        {
+            agent: answers[asked]["code"]
+            for (*_, agent), asked in questions.items()
+            if agent and "code" in answers[asked]
+        },
         skipped,
     )
-
-
-def _plain(cell: Cell) -> Cell:
-    return replace(cell, novelties=[], settings={**cell.settings, "when": ""})
 
 
 def _question(cell: Cell, seed: int, agent: str | None) -> str:

@@ -71,6 +71,7 @@ def _block(summary: Summary, asked: Sequence[str]) -> dict[str, Any]:
         "worlds": summary.worlds,
         "novelties": summary.novelties,
         "agents": summary.agents,
+        "has_published": any(not group.trials for group in summary.groups.values()),
         "metrics": [
             {"name": n, "label": m.label, "share": m.is_share, "lower_is_better": m.lower_is_better}
             for n, m in {**metrics, **summary.metrics}.items()

@@ -5,6 +5,7 @@ const replay = () => data.replays[byId("replay").selectedIndex];
 const now = () => Number(slider.value);
 let sheet = null;
 let timer = null;
+let shownDiff = null;
 
 function showReplay() {
   const { moments, episodes, film } = replay();
@@ -72,9 +73,14 @@ function showPrediction({ step, action, predicted, observed }) {
 }
 
 function showDiff(text) {
+  if (text === shownDiff) return;
+  shownDiff = text;
   const classes = { "+": "added", "-": "dropped", "@": "heading" };
   const lines = text.split("\n").map((line) => html("div", { class: classes[line[0]] ?? "" }, line));
   byId("diff").replaceChildren(...lines);
+  const pane = byId("diff-pane");
+  const change = lines.slice(2).find((line) => line.matches(".added, .dropped"));
+  pane.scrollTop = change ? change.offsetTop - 0.8 * pane.clientHeight : 0;
 }
 
 function goTo(index) {
