@@ -21,7 +21,7 @@ def address(tmp_path_factory):
     [[blocks]]
     novelties = ["mud.toml", {{ label = "{label}", novelty = "remapaction" }}]
     """
-    agents = ["repair", "planner", "players:Raises"]
+    agents = ["oracle", "planner", "players:Raises", "repair"]
     with in_this_process():
         run_sweep(experiment(folder, tail, name=NAME, about=NAME, agents=agents), folder / "out")
         write_report(folder / "out", replay=["repair,mud.toml,0", f"{NAME},planner,0"])
@@ -57,7 +57,7 @@ def test_names_stay_plain_text(page):
 
 
 def test_the_heat_map_and_the_curves_follow_the_choice(page):
-    cells = page.locator("#heatmap tbody tr").last.locator("td")
+    cells = page.locator("#heatmap tbody tr").last.locator("td:not(:last-child)")
     assert [text.split()[0] for text in cells.all_inner_texts()] == ["100%", "0%", "0%"]
     colors = cells.evaluate_all("cells => cells.map(cell => cell.style.background)")
     assert colors[0] != colors[1] == colors[2]

@@ -1,5 +1,6 @@
 """Spreads jobs over local processes or a Dask cluster. Both are a `concurrent.futures` executor."""
 
+import logging
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -91,6 +92,17 @@ def _cores() -> int:
 
 
 @contextmanager
+def _without_dask_log() -> Iterator[None]:
+    """It would repeat, with tracebacks, what our errors say in a line."""
+    log = logging.getLogger("distributed.client")
+    was_disabled, log.disabled = log.disabled, True
+    try:
+        yield
+    finally:
+        log.disabled = was_disabled
+
+
+@contextmanager
 def cluster_pool(site: Site, address: str, say: Callable[[str], None]) -> Iterator[Pool]:
     try:
         from distributed import Client, KilledWorker
@@ -101,23 +113,29 @@ def cluster_pool(site: Site, address: str, say: Callable[[str], None]) -> Iterat
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
 
+    lost = f"the connection to the scheduler at {address} was lost"
+
     def room() -> int:
         if client.status != "running":
-            raise LimitError(f"the connection to the scheduler at {address} was lost")
+            raise LimitError(lost)
         # A queue longer than the workers need lets an adaptive cluster see that it should grow.
         return 64 + 2 * threads(time.monotonic() // _RECOUNT_SECONDS)
 
     @lru_cache(1)
     def threads(period: float) -> int:
-        return sum(client.nthreads().values())
+        try:
+            return sum(client.nthreads().values())
+        except OSError:
+            raise LimitError(lost) from None
 
-    try:
-        if not client.nthreads():
-            say(f"Waiting for workers to join {address}")
-        yield Pool(site, client.get_executor(pure=False), room, (KilledWorker,))
-    finally:
-        # Workers that miss this call end their processes once those are idle.
-        with suppress(Exception):
-            client.run(close, site, on_error="ignore", callback_timeout=0.5)
-        with suppress(Exception):
-            client.close(timeout=0.5)
+    with _without_dask_log():
+        try:
+            if not client.nthreads():
+                say(f"Waiting for workers to join {address}")
+            yield Pool(site, client.get_executor(pure=False), room, (KilledWorker,))
+        finally:
+            # Workers that miss this call end their processes once those are idle.
+            with suppress(Exception):
+                client.run(close, site, on_error="ignore", callback_timeout=0.5)
+            with suppress(Exception):
+                client.close(timeout=0.5)

@@ -33,7 +33,7 @@ def test_csv_keeps_names_and_numbers_and_disarms_formulas():
 def test_latex_escapes_every_sign_that_it_would_read():
     text = to_latex([Table("t", ["n"], [["[a]_b&c%d#$ \\input{x}^~\n--"]], 1)], ["a\nb"])
     assert (
-        r"{[}a{]}\_b\&c\%d\#\$ \textbackslash{}input\{x\}\textasciicircum{}\textasciitilde{} -{}- \\"
-        in text.splitlines()
+        r"{[}a{]}\_b\&c\%d\#\$ \textbackslash{}input\{x\}"
+        r"\textasciicircum{}\textasciitilde{} -{}- \\" in text.splitlines()
     )
     assert "% a b" in text.splitlines()
