@@ -3,16 +3,20 @@
 Seeds are resampled, not trials: the trials of one seed share layouts, so they are not independent.
 """
 
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from functools import cache
+from math import isfinite
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-RESAMPLES = 2000
+RESAMPLES = 1000
 CONFIDENCE = 0.95
 
-_BATCH = 250
+_BATCH = 100
+_MOST_SEEDS_REMEMBERED = 100
 
 Floats = NDArray[np.float64]
 
@@ -35,38 +39,50 @@ def ratios(tops: Floats, bottoms: Floats, seeds: NDArray[np.int64]) -> list[Esti
     np.add.at(sums[0], cluster, tops)
     np.add.at(sums[1], cluster, bottoms)
     values = _divided(*sums.sum(axis=1))
-    drawn = np.concatenate([_divided(*(weights @ sums)) for weights in _weights(len(distinct))])
-    lows, highs = _bounds(drawn)
+    # Most columns are the same for every seed, and so in every resample.
+    varies = (sums != sums[:, :1]).any(axis=(0, 1))
+    lows, highs = values.copy(), values.copy()
+    if varies.any():
+        top, bottom = sums[0][:, varies], sums[1][:, varies]
+        drawn = [_divided(w @ top, w @ bottom) for w in _weights(len(distinct))]
+        lows[varies], highs[varies] = _bounds(np.concatenate(drawn))
     trials, clusters = (bottoms != 0).sum(axis=0), (sums[1] != 0).sum(axis=0)
-    return list(map(_estimate, values, lows, highs, trials, clusters))
+    return list(map(_estimate, *(a.tolist() for a in (values, lows, highs, trials, clusters))))
 
 
 def median(values: Floats, seeds: NDArray[np.int64]) -> Estimate | None:
     if not len(values):
         return None
-    order = np.argsort(values)
-    values = values[order]
-    distinct, cluster = np.unique(seeds[order], return_inverse=True)
+    distinct, cluster = np.unique(seeds, return_inverse=True)
+    levels, level = np.unique(values, return_inverse=True)
+    if len(levels) == 1:
+        return _estimate(levels[0], levels[0], levels[0], len(values), len(distinct))
+    counts = csr_array((np.ones(len(values)), (cluster, level)))
     drawn = []
     for weights in _weights(len(distinct)):
-        ranks = weights[:, cluster].cumsum(axis=1, dtype=np.int32)
+        ranks = (weights @ counts).cumsum(axis=1)
         half = ranks[:, -1:] / 2
         lower, upper = (ranks < half).sum(axis=1), (ranks <= half).sum(axis=1)
-        drawn.append((values[lower] + values[upper]) / 2)
+        drawn.append((levels[lower] + levels[upper]) / 2)
     (low,), (high,) = _bounds(np.concatenate(drawn)[:, None])
     return _estimate(float(np.median(values)), low, high, len(values), len(distinct))
 
 
-def _weights(count: int) -> list[NDArray[np.uint8]]:
+def _weights(count: int) -> Iterable[Floats]:
     """Return batches of resamples, each a row that says how often each seed was drawn."""
-    return np.split(_resamples(count), RESAMPLES // _BATCH if count > 100 else 1)
+    return _remembered(count) if count <= _MOST_SEEDS_REMEMBERED else _drawn(count)
 
 
-@lru_cache(8)
-def _resamples(count: int) -> NDArray[np.uint8]:
+@cache
+def _remembered(count: int) -> list[Floats]:
+    return [np.concatenate(list(_drawn(count)))]
+
+
+def _drawn(count: int) -> Iterator[Floats]:
     rng = np.random.default_rng(count)
-    rows = (np.bincount(rng.integers(count, size=count), minlength=count) for _ in range(RESAMPLES))
-    return np.array([row.astype(np.uint8) for row in rows])
+    for _ in range(RESAMPLES // _BATCH):
+        places = rng.integers(count, size=(_BATCH, count)) + count * np.arange(_BATCH)[:, None]
+        yield np.bincount(places.ravel(), minlength=places.size).reshape(places.shape).astype(float)
 
 
 def _divided(tops: Floats, bottoms: Floats) -> Floats:
@@ -84,9 +100,9 @@ def _bounds(drawn: Floats) -> tuple[Floats, Floats]:
 
 
 def _estimate(value: float, low: float, high: float, trials: int, seeds: int) -> Estimate | None:
-    if not np.isfinite(value):
+    if not isfinite(value):
         return None
-    if seeds < 2 or not np.isfinite([low, high]).all():
+    if seeds < 2 or not isfinite(low + high):
         return Estimate(_tidy(value), trials=int(trials))
     return Estimate(_tidy(value), _tidy(low), _tidy(high), int(trials))
 

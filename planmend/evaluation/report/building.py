@@ -67,16 +67,28 @@ def write_report(
         if formats:
             check_folder(target)
         results = read_results(store)
-        summaries = summarise(results)
-        known = [name for summary in summaries for name in summary.metrics]
-        for name in set(metrics) - set(known):
-            raise InputError(unknown("measured metric", name, known))
-        report = Report(results, summaries, metrics or results.experiment.metrics, [])
-        contents: dict[str, str | bytes] = {}
-        if "html" in formats:
-            chosen = replays.choose(results, store, replay, most_replays)
-            drawn = replays.draw(results, store, chosen)
-            contents["report.html"] = build_page(results, summaries, report.metrics, drawn)
+        chosen = replays.choose(results, store, replay, most_replays) if "html" in formats else []
+        with replays.drawing(results, store, chosen) as drawn:
+            report = _report(results, metrics)
+            contents = _files(report, formats)
+            if "html" in formats:
+                page = build_page(results, report.summaries, report.metrics, drawn())
+                contents = {"report.html": page, **contents}
+    report.files.extend(write_files(target, contents) if contents else ())
+    return report
+
+
+def _report(results: Results, metrics: Sequence[str]) -> Report:
+    summaries = summarise(results)
+    known = [name for summary in summaries for name in summary.metrics]
+    for name in set(metrics) - set(known):
+        raise InputError(unknown("measured metric", name, known))
+    return Report(results, summaries, metrics or results.experiment.metrics, [])
+
+
+def _files(report: Report, formats: Collection[str]) -> dict[str, str | bytes]:
+    results, summaries = report.results, report.summaries
+    contents: dict[str, str | bytes] = {}
     if "csv" in formats:
         contents |= csv_files(results, summaries)
     if "json" in formats:
@@ -87,5 +99,4 @@ def write_report(
         contents["tables.tex"] = to_latex(report.tables(), report.notes())
     if "pdf" in formats:
         contents |= plot_files(summaries, report.metrics)
-    report.files.extend(write_files(target, contents) if contents else ())
-    return report
+    return contents

@@ -11,7 +11,7 @@ from planmend.evaluation.trial import replay_episode
 
 Moment = Mapping[str, Any]
 
-_MOST_PICTURES = 400
+_MOST_PICTURES = 300
 _MOST_PIXELS = 5_000_000
 _SAMPLES = 12
 

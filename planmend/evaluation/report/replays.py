@@ -2,7 +2,10 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 from planmend.errors import InputError, unknown
@@ -11,9 +14,12 @@ from planmend.evaluation.report.results import Results
 from planmend.evaluation.sweep.experiment import Key
 from planmend.evaluation.sweep.fingerprints import changed_file
 from planmend.evaluation.sweep.pools import local_pool
-from planmend.evaluation.sweep.processes import Job, Site
+from planmend.evaluation.sweep.processes import Job, Outcome, Site
 from planmend.evaluation.sweep.store import Store
 from planmend.evaluation.sweep.tape import read_tape
+
+Replay = dict[str, Any]
+"""A trial's moments with their pictures, or with a note on why there are none."""
 
 _SECONDS = 120
 
@@ -72,8 +78,11 @@ def _varied(trials: Sequence[Scored], count: int) -> list[Key]:
     return chosen
 
 
-def draw(results: Results, store: Store, keys: Sequence[Key]) -> list[dict[str, Any]]:
-    """Return each trial's moments with their pictures, or with a note on why there are none."""
+@contextmanager
+def drawing(
+    results: Results, store: Store, keys: Sequence[Key]
+) -> Iterator[Callable[[], list[Replay]]]:
+    """Start the work, and yield a function that waits for its end."""
     experiment, cells = results.experiment, results.experiment.cells
     replays, jobs = {}, []
     for key in keys:
@@ -88,12 +97,18 @@ def draw(results: Results, store: Store, keys: Sequence[Key]) -> list[dict[str, 
         for replay in replays.values():
             replay["note"] = f"No pictures: {name} has changed or moved since the sweep."
     folder = experiment.folder if os.path.isdir(experiment.folder) else os.getcwd()
-    with local_pool(Site(folder), None) as pool:
-        for key, outcome in (pair for outcomes in pool.run(jobs) for pair in outcomes):
-            answer = outcome.answer or {"note": f"No pictures: the process {outcome.death}."}
-            for index, picture in answer.pop("pictures", ()):
-                replays[key]["moments"][index]["picture"] = picture
-            replays[key] |= answer
+    with ThreadPoolExecutor(1) as background, local_pool(Site(folder), None) as pool:
+        yield background.submit(_completed, replays, pool.run(jobs)).result
+
+
+def _completed(
+    replays: dict[Key, Replay], batches: Iterable[list[tuple[Key, Outcome]]]
+) -> list[Replay]:
+    for key, outcome in chain.from_iterable(batches):
+        answer = outcome.answer or {"note": f"No pictures: the process {outcome.death}."}
+        for index, picture in answer.pop("pictures", ()):
+            replays[key]["moments"][index]["picture"] = picture
+        replays[key] |= answer
     for moment in (moment for replay in replays.values() for moment in replay["moments"]):
         moment["action"] = _action(moment.pop("taken", ""))
     return list(replays.values())
