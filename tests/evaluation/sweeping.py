@@ -5,6 +5,7 @@ import pkgutil
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
 from contextlib import chdir, closing, contextmanager
 from unittest import mock
@@ -76,8 +77,10 @@ def experiment(folder, tail="", **keys):
 def in_this_process():
     """Do jobs without a worker process, which takes a second or two to start."""
 
+    busy = threading.Lock()
+
     def perform(site, job):
-        with chdir(site.folder), mock.patch.object(sys, "path", [site.folder, *sys.path]):
+        with busy, chdir(site.folder), mock.patch.object(sys, "path", [site.folder, *sys.path]):
             answer = pkgutil.resolve_name(job.function)(**json.loads(json.dumps(job.arguments)))
         return Outcome(json.loads(json.dumps(answer)))
 
@@ -86,7 +89,9 @@ def in_this_process():
         mock.patch("planmend.evaluation.sweep.pools._cores", lambda: 1),
     ):
         yield
-    sys.modules.pop("players", None)
+    # A sweep that was stopped may have left a job running, in its own working directory.
+    with busy:
+        sys.modules.pop("players", None)
 
 
 def report_of(out):

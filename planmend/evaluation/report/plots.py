@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -19,7 +20,7 @@ from planmend.evaluation.report.figures import series_metric
 from planmend.evaluation.report.summary import Summary
 from planmend.evaluation.report.tables import headline_metrics, number
 
-_STYLE = {"text.parse_math": False, "text.usetex": False, "font.size": 9, "pdf.fonttype": 42}
+_STYLE: Any = {"text.parse_math": False, "text.usetex": False, "font.size": 9, "pdf.fonttype": 42}
 _LINE_STYLES = ("-", "--", ":", "-.")
 _LONGEST_LABEL = 40
 _MOST_LABELLED_ROWS = 80
@@ -57,8 +58,8 @@ def _heat_map(summary: Summary, agents: Sequence[str], name: str) -> Figure:
     mesh = axes.pcolormesh(values, cmap=HEAT, norm=scale)
     axes.invert_yaxis()
     axes.set_xticks(np.arange(len(agents)) + 0.5, map(_label, agents), rotation=25, ha="right")
-    rows = np.arange(0, len(novelties), -(-len(novelties) // _MOST_LABELLED_ROWS))
-    axes.set_yticks(rows + 0.5, [_label(novelties[row]) for row in rows])
+    rows = range(0, len(novelties), -(-len(novelties) // _MOST_LABELLED_ROWS))
+    axes.set_yticks([row + 0.5 for row in rows], [_label(novelties[row]) for row in rows])
     for (row, column), value in np.ndenumerate(values):
         if len(rows) == len(novelties) and np.isfinite(value):
             text, color = number(value, metric, value), shade(scale(value))[1]

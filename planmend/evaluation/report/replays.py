@@ -70,7 +70,8 @@ def _varied(trials: Sequence[Scored], count: int) -> list[Key]:
     def appeal(trial: Scored) -> int:
         return 4 * trial.mended + 6 * trial.alarmed - sum(used[trait] for trait in traits(trial))
 
-    left, chosen = list(trials), []
+    left = list(trials)
+    chosen: list[Key] = []
     while left and len(chosen) < count:
         best = left.pop(max(range(len(left)), key=lambda index: appeal(left[index])))
         used.update(traits(best))

@@ -85,14 +85,14 @@ def _played(setup: Setup, agent: str, keeps_long_tape: bool) -> Answer:
         DEADLINE.expect_progress(patience if done < total else inf)
 
     try:
-        hooks = {"on_step": on_step, "on_episode": on_episode}
+        hooks: dict[str, Any] = {"on_step": on_step, "on_episode": on_episode}
         trial = run_trial(agent=agent, **hooks, **settings, **setup["options"])
         answer = _answer(trial)
     except Exception as error:
         output = "".join(traceback.format_exception(error))
         return {**_failed(setup, agent, "raised", *explain(error)), "output": output}
     tape = recorder.tape(trial.repairs)
-    if keeps_long_tape or len(tape) <= _LARGEST_SPARE_TAPE:
+    if tape and (keeps_long_tape or len(tape) <= _LARGEST_SPARE_TAPE):
         answer["replay"] = base64.b64encode(tape).decode()
     return answer
 

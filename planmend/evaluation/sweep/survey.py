@@ -5,13 +5,13 @@ So a typing error is reported at once, and is not taken for a pair that does not
 
 import json
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from planmend.errors import InputError
 from planmend.evaluation.generation import is_generated
-from planmend.evaluation.sweep.experiment import Cell, Experiment
+from planmend.evaluation.sweep.experiment import Cell, Experiment, Place
 from planmend.evaluation.sweep.pools import Pool
 from planmend.evaluation.sweep.processes import Job
 from planmend.evaluation.sweep.store import Run, Skip
@@ -22,48 +22,59 @@ _LEAST_SECONDS = 120
 Answer = Mapping[str, Any]
 
 
+class _Pair(NamedTuple):
+    """A world with a novelty, with an agent, or by itself."""
+
+    block: str
+    world: str
+    novelty: str | None
+    agent: str | None
+
+
 def survey(experiment: Experiment, pool: Pool) -> Run:
-    questions: dict[tuple[str, str, str | None, str | None], str] = {}
-    subjects: dict[Hashable, str] = {}
+    questions = {}
     for block in experiment.blocks:
         for cell in block.cells:
             name, world, novelty = cell.place
-            seed = block.seeds[0]
+            plain, seed = replace(cell, novelties=[]), block.seeds[0]
             for agent in (None, *block.agents):
-                questions[name, world, None, agent] = _question(
-                    replace(cell, novelties=[]), seed, agent and experiment.agent_spec(agent)
-                )
-                subjects[name, world, None, agent] = f"agent {agent}" if agent else cell.world
-            questions[name, world, novelty, None] = _question(cell, seed, None)
-            subjects[name, world, novelty, None] = json.dumps(cell.novelties)
-    answers = _ask(set(questions.values()), pool, max(experiment.trial_timeout, _LEAST_SECONDS))
-    works = {subjects[pair] for pair, asked in questions.items() if not answers[asked]["refusal"]}
-    skipped = []
-    for pair, asked in questions.items():
-        _, world, novelty, agent = pair
-        if refusal := answers[asked]["refusal"]:
-            # What another world accepts is well formed.
-            is_misfit = answers[asked]["does_not_apply"] or subjects[pair] in works
-            if not is_misfit or (novelty, agent) == (None, None):
-                raise InputError(f"experiment {experiment.name}, world {world}: {refusal}")
-            # A generator that finds nothing for one seed may well do for the next.
-            if not any(map(is_generated, json.loads(asked)["setup"]["novelties"])):
-                skipped.append(Skip(*pair, refusal))
-    fit = [answers[asked] for asked in questions.values()]
-    versions: dict[str, dict[str, None]] = {}
-    for package, version in (item for answer in fit for item in answer["versions"].items()):
-        versions.setdefault(package, {})[version] = None
+                spec = agent and experiment.agent_spec(agent)
+                questions[_Pair(name, world, None, agent)] = _question(plain, seed, spec)
+            questions[_Pair(name, world, novelty, None)] = _question(cell, seed, None)
+    found = _ask(set(questions.values()), pool, max(experiment.trial_timeout, _LEAST_SECONDS))
+    answers = {pair: found[asked] for pair, asked in questions.items()}
+    versions: dict[str, set[str]] = {}
+    for package, version in (item for a in answers.values() for item in a["versions"].items()):
+        versions.setdefault(package, set()).add(version)
     return Run(
         experiment,
-        {package: " and ".join(sorted(found)) for package, found in versions.items()},
-        {name: digest for answer in fit for name, digest in answer["files"].items()},
-        {
-            agent: answers[asked]["code"]
-            for (*_, agent), asked in questions.items()
-            if agent and "code" in answers[asked]
-        },
-        skipped,
+        {package: " and ".join(sorted(seen)) for package, seen in versions.items()},
+        {name: digest for answer in answers.values() for name, digest in answer["files"].items()},
+        {pair.agent: a["code"] for pair, a in answers.items() if pair.agent and "code" in a},
+        list(_skips(experiment, answers)),
     )
+
+
+def _skips(experiment: Experiment, answers: Mapping[_Pair, Answer]) -> Iterator[Skip]:
+    cells = experiment.cells
+
+    def novelties(pair: _Pair) -> Sequence[Any]:
+        return cells[Place(pair.block, pair.world, pair.novelty)].novelties if pair.novelty else []
+
+    def subject(pair: _Pair) -> str:
+        return json.dumps([novelties(pair), pair.agent])
+
+    # What another world accepts is well formed.
+    sound = {subject(pair) for pair, answer in answers.items() if not answer["refusal"]}
+    for pair, answer in answers.items():
+        if not (refusal := answer["refusal"]):
+            continue
+        is_misfit = answer["does_not_apply"] or subject(pair) in sound
+        if not is_misfit or not (novelties(pair) or pair.agent):
+            raise InputError(f"experiment {experiment.name}, world {pair.world}: {refusal}")
+        # A generator that finds nothing for one seed may well do for the next.
+        if not any(map(is_generated, novelties(pair))):
+            yield Skip(*pair, refusal)
 
 
 def _question(cell: Cell, seed: int, agent: str | None) -> str:

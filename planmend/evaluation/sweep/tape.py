@@ -19,8 +19,11 @@ from planmend.planning.model import Action, Model
 from planmend.planning.prediction import Outcome, predict
 from planmend.planning.state import Change
 
-_MOST_STEPS = 2000
+_MOST_STEPS = 1000
 """Of one episode."""
+_MOST_MOMENTS = 3000
+"""Past this, episodes are dropped, oldest first, but for the first few of each sort."""
+_KEPT_OF_A_SORT = 2
 _MOST_DIFFS = 30
 _MOST_OUTCOMES = 3
 _LONGEST_TEXT = 400
@@ -32,7 +35,9 @@ class Recorder:
 
     def __init__(self, is_built_in: bool) -> None:
         self._is_built_in = is_built_in
-        self._moments: list[dict[str, Any]] = []
+        self._episodes: dict[int, list[dict[str, Any]]] = {}
+        self._sorts: dict[tuple[bool, bool], list[int]] = {}
+        self._last: Episode | None = None
         self._diffs = [diff_text([])]
         self._revisions = 0
         self._model: Any = None
@@ -40,11 +45,13 @@ class Recorder:
     def __call__(self, arena: Arena, agent: Any, episode: Episode) -> None:
         # The percepts and scenes of a long trial would fill the memory.
         del episode.percepts[:-2], episode.scenes[:]
+        if episode.steps == 0:
+            self._begin(episode)
         if episode.steps > _MOST_STEPS:
             return
         alarms = [alarm for alarm in episode.surprises[-10:] if alarm.step == episode.steps]
         moment: dict[str, Any] = {"episode": episode.number - 1, "step": episode.steps}
-        self._moments.append(moment)
+        self._episodes[episode.number].append(moment)
         if alarms:
             moment["surprise"] = [_clipped(alarm.what) for alarm in alarms]
         if episode.steps:
@@ -63,11 +70,24 @@ class Recorder:
         moment["diff"] = len(self._diffs) - 1
 
     def tape(self, repairs: Sequence[Any]) -> bytes:
-        if repairs and self._moments:
+        moments = [moment for kept in self._episodes.values() for moment in kept]
+        if not moments:
+            return b""
+        if repairs:
             self._add_diff(repairs)
-            self._moments[-1]["diff"] = len(self._diffs) - 1
-        data = plain({"moments": self._moments, "diffs": self._diffs})
+            moments[-1]["diff"] = len(self._diffs) - 1
+        data = plain({"moments": moments, "diffs": self._diffs})
         return zlib.compress(json.dumps(data, separators=(",", ":")).encode())
+
+    def _begin(self, episode: Episode) -> None:
+        if last := self._last:
+            self._sorts.setdefault((last.novel, last.alarm), []).append(last.number)
+        firsts = {number for sort in self._sorts.values() for number in sort[:_KEPT_OF_A_SORT]}
+        for number in sorted(self._episodes.keys() - firsts):
+            if sum(map(len, self._episodes.values())) <= _MOST_MOMENTS:
+                break
+            del self._episodes[number]
+        self._episodes[episode.number], self._last = [], episode
 
     def _note_repairs(self, agent: Any) -> None:
         """An agent without a lifted model is asked only at the end, as in any other trial."""

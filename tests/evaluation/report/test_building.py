@@ -147,3 +147,12 @@ def test_version_1_results_are_read_replayed_and_extended(tmp_path):
     assert [trial["agent"] for trial in report_of(tmp_path)["trials"]] == ["planner"] * 2
     assert page_data(tmp_path, most_replays=1)["replays"][0]["film"]
     assert run_sweep(tmp_path / "experiment.toml", tmp_path, seeds="0..1").ran == 2
+
+
+def test_a_long_trials_replay_keeps_its_first_and_last_episodes(tmp_path, monkeypatch):
+    monkeypatch.setattr("planmend.evaluation.sweep.tape._MOST_MOMENTS", 1)
+    file = experiment(tmp_path, novelties=["mud.toml"], seeds=0, before=4, after=5)
+    run_sweep(file, tmp_path / "out")
+    (replay,) = page_data(tmp_path / "out")["replays"]
+    assert sorted({moment["episode"] for moment in replay["moments"]}) == [0, 1, 4, 5, 8]
+    assert replay["film"]

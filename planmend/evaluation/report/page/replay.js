@@ -10,6 +10,8 @@ let shownDiff = null;
 function showReplay() {
   const { moments, episodes, film } = replay();
   offer("episode", episodes);
+  const kept = new Set(moments.map((moment) => moment.episode));
+  for (const option of byId("episode").options) option.disabled = !kept.has(option.index);
   slider.max = moments.length - 1;
   slider.value = Math.max(0, moments.findIndex((moment) => moment.surprise));
   byId("marks").replaceChildren(...moments.flatMap((moment, index) => (
