@@ -7,6 +7,7 @@ import argparse
 import statistics
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import gymnasium
@@ -14,13 +15,14 @@ import numpy as np
 from stepping import single_rate
 
 import planmend
-from planmend.envs.control.family import TASKS
 from planmend.evaluation.trial import run_trial
 
 ORIGINAL_MINIGRID, ORIGINAL_DRAG_RACE, ORIGINAL_N50 = 5200, 206_000, 8000
 """Steps a second on one core: the peer's, and the original's 1 ms steps."""
 SPEED_RATIO, ROUNDS = 50, 7
 SAMPLES = Path(__file__).parent.parent / "tests/data/formats/v1"
+TRIALS_IN_100 = {"DragRace": 35, "Plotter": 18, "LockingPlotter": 15, "Race": 12, "Plotter2D": 10}
+TRIALS_IN_100 |= {"MultiPlotter": 5, "WhackAMole": 3, "RotatingMotor": 1, "NDimensional": 1}
 TARGETED = {
     "DragRace": ["mass", "friction", "power"],
     "Plotter": ["mass", "mass:pen", "power:pen_motor"],
@@ -106,19 +108,17 @@ def controllers(_: int) -> bool:
 
 
 def false_alarms(trials: int) -> bool:
-    """The trials go round the nine tasks. Each has ten episodes, as a usual trial does."""
-    names, alarms, solved = list(TASKS), dict.fromkeys(TASKS, 0), 0
-    trials = trials or 1000
+    """Each trial has ten episodes, as usual. The slower a task is to play, the fewer it gets."""
+    rota = [world for world, share in TRIALS_IN_100.items() for _ in range(share)]
+    trials, alarms, solved = trials or 1000, Counter(), 0
     for seed in range(trials):
-        # The two tasks that need search take ten times as long, so they get a tenth of the trials.
-        quick = [name for name in names if name not in ("RotatingMotor", "NDimensional")]
-        world = {0: "RotatingMotor", 1: "NDimensional"}.get(seed % 72, quick[seed % len(quick)])
+        world = rota[seed * 37 % len(rota)]
         trial = run_trial(world, seed=seed, record=False)
         alarms[world] += any(episode.alarm for episode in trial.episodes)
         solved += sum(episode.solved for episode in trial.episodes)
-    print(f"False alarms in {sum(alarms.values())} of {trials} trials: {alarms}")
-    print(f"Solved {solved} of {10 * trials} episodes")
-    return sum(alarms.values()) <= 0.01 * trials
+        if (seed + 1) % 100 == 0 or seed + 1 == trials:
+            print(f"{seed + 1} trials: false alarms {dict(+alarms)}, {solved} solved", flush=True)
+    return alarms.total() <= 0.01 * trials
 
 
 def repair(trials: int) -> bool:

@@ -91,14 +91,14 @@ class Replay:
         tolerated = np.where(is_bill, np.inf, np.hypot(noise, np.minimum(resolution, 1) / 10) / 2)
         for stride in (COARSE_STRIDE, COARSE_STRIDE // 3, 1):
             self._stride = stride
-            harm = np.abs(self._predict(values) - exact)
+            harm = np.abs(shortfall := exact - self._predict(values))
             if (harm < tolerated)[np.isfinite(observed)].all():
                 break
         # Coarse steps switch motors a little late, which the bill's noise is widened to allow for.
         noise = np.hypot(noise, is_bill * 2 * (harm * is_bill).max(initial=0))
         most = max(3, sum(parameter.name.endswith(".mass") for parameter in self._parameters))
         return find_repair(
-            self._predict,
+            lambda tried: self._predict(tried) + shortfall * (1 - is_bill),
             observed,
             noise,
             self._parameters,

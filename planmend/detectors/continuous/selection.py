@@ -63,6 +63,7 @@ def find_repair(
     closest = min((level[0] for level in levels), key=lambda fit: fit.total)
     dispersion = max(1.0, _mean_square(misfit, closest)) if not has_outliers else 1.0
     level = min(levels, key=lambda fits: fits[0].total / dispersion + price * len(fits[0].changed))
+    level = _with_swaps(optimiser, level, len(parameters))
     ties = [fit for fit in level if fit.total <= level[0].total + _TIE * dispersion]
     best = min(ties, key=lambda fit: fit.changed)
     rivals = [f for f in level if f is not best and f.total <= level[0].total + _RIVAL * dispersion]
@@ -109,6 +110,21 @@ def _next_level(optimiser: Optimiser, level: list[Fit], count: int, price: float
     return fits if fits and (not is_explained or fits[0].total < level[0].total - price) else []
 
 
+def _with_swaps(optimiser: Optimiser, level: list[Fit], count: int) -> list[Fit]:
+    """Parameters were added one by one, so an early choice may be wrong beside the later ones."""
+    misfit, found = optimiser.misfit, {fit.changed: fit for fit in level}
+    for index in level[0].changed if optimiser.is_smooth and len(level[0].changed) > 1 else ():
+        best = min(found.values(), key=lambda fit: fit.total)
+        point = best.point.copy()
+        point[index] = misfit.believed[index]
+        base = fit_at(misfit, tuple(i for i in best.changed if i != index), point)
+        others = [other for other in range(count) if other not in best.changed]
+        for gain, start in _forecasts(optimiser, base, others)[:_BEAM]:
+            if gain > (base.total - best.total) / 2 and start.changed not in found:
+                found[start.changed] = optimiser.refined(start)
+    return sorted(found.values(), key=lambda fit: fit.total)
+
+
 def _forecasts(optimiser: Optimiser, base: Fit, others: list[int]) -> list[tuple[float, Fit]]:
     """Return how far each further parameter would lower the misfit if the model were linear."""
     misfit = optimiser.misfit
@@ -137,6 +153,8 @@ def _mean_square(misfit: Misfit, fit: Fit) -> float:
 
 def _explains(misfit: Misfit, fit: Fit) -> bool:
     errors = fit.errors[misfit.inliers(fit.errors)]
+    # A coarse reading that is simply right leaves no error, and no room for others' either.
+    errors = errors[np.abs(errors) > 0.01]
     if not len(errors):
         return True
     # Among many good readings, a sum alone would hide a few impossible ones.

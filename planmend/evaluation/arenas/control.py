@@ -3,6 +3,8 @@
 import json
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,17 +30,24 @@ _ENDINGS: dict[str | None, Ending] = {
     "energy": "energy",
     "forbidden": "death",
 }
+_TUNED = ("repair", "planner", "oracle")
+_TUNING = {"time_price": "price", "false_alarm_rate": "false_alarm_rate"}
+"""Options that are for those controllers, not for the task."""
 
 
 class ControlArena(Arena):
-    agents = CONTROLLERS
-
     def __init__(
         self, world: TaskLike, novelties: Sequence[Any], options: Mapping[str, Any]
     ) -> None:
         for fixed in options.keys() & {"observation", "actions"}:
             raise InputError(f"{fixed}: in a trial, controllers get readings and give throttles")
-        self._env = ControlEnv(world, novelties, **options)
+        own = dict(options)
+        tuning = {key: own.pop(option) for option, key in _TUNING.items() if option in own}
+        self.agents = {
+            name: replace(kind, build=partial(kind.build, **tuning)) if name in _TUNED else kind
+            for name, kind in CONTROLLERS.items()
+        }
+        self._env = ControlEnv(world, novelties, **own)
         self._task, self._running = self._env.task, self._env.running
         self._all = list(self._running.novelties)
         self.name, self.novelties = self._task.name, [novelty.text for novelty in self._all]

@@ -35,10 +35,10 @@ def execute(
     goals = {f"achieve-{names[visit.name]}": visit.name for visit in driver.anatomy.wanted}
     lines = {}
     for line in plan:
-        if line.step.name in goals:
-            lines[goals[line.step.name]] = line
-        elif line.step.name not in _BOOKKEEPING:
-            raise InputError(f"{line.place}: {unknown('action', line.step.name, goals)}")
+        if line.step.operator in goals:
+            lines[goals[line.step.operator]] = line
+        elif line.step.operator not in _BOOKKEEPING:
+            raise InputError(f"{line.place}: {unknown('action', line.step.operator, goals)}")
     driver.order, result = list(lines), Execution()
     driver.start(percept)
     while not percept.ending and not met_in(percept.state).issuperset(lines):

@@ -2,7 +2,6 @@ from math import pi
 
 import pytest
 
-from planmend.agents.control.model_based import Planner
 from planmend.control import Goal, Motor, Object, Sensor, Task, Transition, Variable, load_task
 from planmend.envs.control.family import TASKS
 from planmend.errors import NotApplicable
@@ -49,8 +48,8 @@ def test_the_selector_serves_every_object():
 
 
 def test_a_higher_price_of_time_buys_speed_with_energy():
-    agents = [lambda prior, price=price: Planner(prior, price) for price in (5, 80, 5000)]
-    times, energies = zip(*(spent(play("DragRace", agent)[0]) for agent in agents), strict=True)
+    episodes = [play("DragRace", "planner", time_price=price)[0] for price in (5, 80, 5000)]
+    times, energies = zip(*map(spent, episodes), strict=True)
     assert times[0] > times[1] > times[2] == pytest.approx(6.63, rel=0.01)
     assert pytest.approx(750, rel=0.04) == energies[0] < energies[1] < energies[2]
 

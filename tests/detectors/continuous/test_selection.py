@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from planmend import InputError
-from planmend.detectors.continuous import Parameter, find_repair
+from planmend.detectors.continuous import Estimate, Parameter, find_repair
 
 PARAMETERS = [
     Parameter("mass", 2.0, 0.2, 20),
@@ -44,6 +44,11 @@ def test_intervals_cover_the_truth_about_as_often_as_they_claim():
     masses = [fit.estimates[0] for fit in fits]
     assert sum(mass.low < 2.5 < mass.high for mass in masses) >= 35
     assert all(mass.high - mass.low < 0.1 for mass in masses)
+
+
+def test_a_narrow_interval_is_printed_with_enough_digits():
+    estimate = Estimate("wind", 0, -1500.02, -1500.03, -1500.01)
+    assert str(estimate) == "wind 0 -> -1500.02 (-1500.03 to -1500.01)"
 
 
 def test_parameters_that_act_alike_are_said_to():

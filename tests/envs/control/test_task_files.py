@@ -21,7 +21,8 @@ def test_parts_take_parameters_and_bring_their_goals():
 
 def test_parts_are_included_and_copied(tmp_path):
     (tmp_path / "kit.toml").write_text(
-        "[parts.lane]\nparameters.weight = 1\nobjects.car.mass = 'weight'\nmotors.motor.drives = 'car'\n"
+        "[parts.lane]\nparameters.weight = 1\nobjects.car.mass = 'weight'\n"
+        "motors.motor.drives = 'car'\n"
         "goals.home = { of = 'car', target = '10 * index', tolerance = 1 }"
     )
     (tmp_path / "race.toml").write_text(
