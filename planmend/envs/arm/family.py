@@ -15,7 +15,14 @@ FAMILY = Family(
         for name, task in TASKS.items()
     ],
     novelties=lambda: [
-        {"name": name, "about": f"Fetch{novelty.task.title()}: {novelty.about}"}
+        {
+            "name": name,
+            "about": f"Fetch{novelty.task.title()}: {novelty.about}",
+            "classes": ["action"],
+            "types": ["detrimental"],
+            "difficulties": [],
+            "arguments": {},
+        }
         for name, novelty in NOVELTIES.items()
     ],
 )

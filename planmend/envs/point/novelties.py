@@ -9,7 +9,7 @@ from planmend.domains.catalogue import built_in_names, is_bare_name
 from planmend.errors import InputError, unknown
 from planmend.mechanics.point import FORCE, HIGHEST, LOWEST, Dynamics
 
-_LEVELS = ("easy", "medium", "hard")
+LEVELS = ("easy", "medium", "hard")
 _WINDS = {"west": (-1, 0), "east": (1, 0), "north": (0, 1), "south": (0, -1)}
 
 
@@ -83,12 +83,12 @@ def _read(novelty: Any) -> tuple[str, float, str]:
         takes = f"one {physical.amount}" + " and one direction" * bool(directions)
         raise InputError(f"novelty {name}: it takes a difficulty or {takes}, not {':'.join(words)}")
     try:
-        level = _LEVELS.index(request.difficulty or _LEVELS[-1])
+        level = LEVELS.index(request.difficulty or LEVELS[-1])
         amount = float(amounts[0]) if amounts else physical.amounts[level]
     except ValueError:
         amount = math.nan
     if not math.isfinite(amount):
-        complaint = unknown("word", amounts[0], [*_LEVELS, *directions])
+        complaint = unknown("word", amounts[0], [*LEVELS, *directions])
         raise InputError(f"novelty {name}: {complaint} (a number is the {physical.amount})")
     return name, amount, next(iter(towards), "west")
 

@@ -30,6 +30,7 @@ class Settings:
     size: int | None = None
     layout: Any = None
     seed: int | None = None
+    split: str | None = None
     max_steps: int | None = None
     reward_shares: Mapping[str, float] | None = None
     beams: int = 8

@@ -133,4 +133,4 @@ def open_arena(
     """The arm's novelties bring no new names, so there is nothing to scramble."""
     if options.get("observation", "vector") != "vector" or options.get("continuing"):
         raise InputError("in a trial the arm has its vector observation, and is not continuing")
-    return ArmArena(str(world), novelties, options)
+    return ArmArena(str(world), novelties, {"seed": seed, **options})

@@ -149,5 +149,5 @@ def open_arena(
 ) -> PointArena:
     if options.get("observation", "vector") != "vector":
         raise InputError("observation: in a trial the point's is always its vector, step by step")
-    given = {"novelty_seed": seed, **options, "novelties": novelties}
+    given = {"seed": seed, "novelty_seed": seed, **options, "novelties": novelties}
     return PointArena(Settings.of(str(world), given), seed, scramble)
