@@ -4,7 +4,6 @@ import heapq
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from planmend.evaluation.sweep.seeds import read_seeds, write_seeds
@@ -89,14 +88,6 @@ class Experiment:
     @property
     def agents(self) -> list[str]:
         return list(dict.fromkeys(agent for block in self.blocks for agent in block.agents))
-
-    def agent_spec(self, agent: str) -> str:
-        """An agent's file that is not beside the experiment is looked for in the working folder."""
-        file = agent.rpartition(":")[0]
-        is_here = file.endswith(".py") and Path(file).is_file()
-        if is_here and not Path(self.folder, file).is_file():
-            return str(Path(agent).absolute())
-        return agent
 
     def trials(self) -> Iterator[Key]:
         """Go seed by seed, and through all blocks at one pace, so that any part is balanced."""

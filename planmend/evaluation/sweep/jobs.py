@@ -41,7 +41,9 @@ def probe(setup: Setup, agent: str | None) -> Answer:
         try:
             trial = prepared(setup, agent)
         except InputError as error:
-            answer |= {"refusal": str(error), "does_not_apply": isinstance(error, NotApplicable)}
+            # A family cannot tell another's novelty from a typing error, but the survey can.
+            is_misfit = isinstance(error, NotApplicable) and "unknown novelty" not in str(error)
+            answer |= {"refusal": str(error), "does_not_apply": is_misfit}
     if agent and not answer["refusal"] and not trial.entrant.is_built_in:
         answer["code"] = _code_digest(trial.entrant)
     return {**answer, "files": {} if agent else digests(reads)}

@@ -13,6 +13,7 @@ from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 from uuid import uuid4
@@ -36,6 +37,15 @@ class Site:
     launched_in: str | None = None
     """Agents' modules are looked for in the folder and then here. None: in neither."""
     token: str = field(default_factory=lambda: uuid4().hex)
+
+    def agent_spec(self, agent: str) -> str:
+        """Return `file.py:Class` as it holds in the folder, and any other name as it is."""
+        file = agent.rpartition(":")[0]
+        if not (file.endswith(".py") and self.launched_in) or Path(self.folder, file).is_file():
+            return agent
+        return (
+            str(Path(self.launched_in, agent)) if Path(self.launched_in, file).is_file() else agent
+        )
 
 
 @dataclass(frozen=True)

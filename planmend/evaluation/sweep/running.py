@@ -151,7 +151,7 @@ class _Sweep:
     def finish(self, pool: Pool, watcher: Watcher) -> Tally:
         due = Counter(map(self._is_due, self._run.trials()))
         watcher.start(due[False], due.total(), self._run.skipped)
-        for outcomes in pool.run(self._jobs()):
+        for outcomes in pool.run(self._jobs(pool.site)):
             results = []
             try:
                 for key, outcome in outcomes:
@@ -168,14 +168,14 @@ class _Sweep:
         status = self._store.status(key)
         return not status or (self._retry_failed and status == "failed")
 
-    def _jobs(self) -> Iterator[tuple[Key, Job]]:
+    def _jobs(self, site: Site) -> Iterator[tuple[Key, Job]]:
         seconds, module = self._run.experiment.trial_timeout, f"{__package__}.jobs"
         blocks = self._run.experiment.blocks
         first_seeds = {seed for block in blocks for seed in block.seeds[:_SEEDS_WITH_LONG_TAPES]}
         for key in filter(self._is_due, self._run.trials()):
             arguments = {
                 "setup": self._cells[key.place].setup(key.seed),
-                "agent": self._run.experiment.agent_spec(key.agent),
+                "agent": site.agent_spec(key.agent),
                 "keeps_long_tape": key.seed in first_seeds,
             }
             yield key, Job(f"{module}:play", arguments, seconds, f"{module}:write_off")

@@ -38,7 +38,7 @@ def survey(experiment: Experiment, pool: Pool) -> Run:
             name, world, novelty = cell.place
             plain, seed = replace(cell, novelties=[]), block.seeds[0]
             for agent in (None, *block.agents):
-                spec = agent and experiment.agent_spec(agent)
+                spec = agent and pool.site.agent_spec(agent)
                 questions[_Pair(name, world, None, agent)] = _question(plain, seed, spec)
             questions[_Pair(name, world, novelty, None)] = _question(cell, seed, None)
     found = _ask(set(questions.values()), pool, max(experiment.trial_timeout, _LEAST_SECONDS))

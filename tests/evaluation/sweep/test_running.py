@@ -66,7 +66,6 @@ def test_narrowing_runs_a_part_and_keeps_the_rest(tmp_path, out):
 def test_an_agents_file_is_also_found_where_the_command_runs(tmp_path, out, monkeypatch):
     (tmp_path / "mine.py").write_text(AGENTS)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("planmend.evaluation.sweep.running.os.getcwd", lambda: str(tmp_path))
     run_sweep(experiment(tmp_path / "study", seeds=0), out, agents=["mine.py:Wanderer"])
     assert {trial["agent"] for trial in report_of(out)["trials"]} == {"mine.py:Wanderer"}
 
@@ -137,6 +136,7 @@ def test_pairs_that_do_not_apply_are_listed_and_skipped(tmp_path, out):
         ({"worlds": ["TinyMaz"]}, "did you mean 'TinyMaze'"),
         ({"novelties": ["none", "fense"]}, "did you mean 'fence'"),
         ({"novelties": ["generated:{seed}:objct"]}, "did you mean 'object'"),
+        ({"worlds": ["DragRace"], "novelties": ["masss"]}, "did you mean 'mass'"),
         ({"agents": ["plannr"]}, "did you mean 'planner'"),
         ({"agents": ["players:Wandrer"]}, "did you mean 'Wanderer'"),
         ({"when": "episode=9"}, "episode must be a number from 1 to 3"),
