@@ -29,7 +29,7 @@ class Watch:
         record: A file to which the run is added as a trace, for `planmend repair` and `learn`.
 
     Raises:
-        InputError: From any method, if its data does not fit the domain. It then takes nothing in.
+        InputError: From any method, if its data does not fit the domain.
     """
 
     def __init__(

@@ -30,6 +30,7 @@ class Recorder:
             line = {"action": [entry.action.name, *entry.action.args], "succeeded": entry.succeeded}
             line |= {} if entry.cost is None else {"cost": entry.cost}
             line |= {"ending": "death"} if entry.died else {}
+            line |= {} if entry.is_evidence else {"objects": dict(entry.after.objects)}
             line |= entry.before.change_to(entry.after).to_json()
         if new := [name for name in entry.actions if name not in self._known]:
             self._known.update(new)

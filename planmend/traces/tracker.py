@@ -69,7 +69,10 @@ class Tracker:
 
     def offer(self, names: Any, signatures: Any, is_complete: bool) -> None:
         """Take in new actions. Unless the list is complete, the known ones stay on offer."""
-        listed_names = [self._action_name(fact_of([n])[0]) for n in listed(names, "actions")]
+        names = list(listed(names, "actions"))
+        if is_complete:
+            self._spelling = {str(name).lower(): str(name) for name in names} | self._spelling
+        listed_names = [self._action_name(fact_of([name])[0]) for name in names]
         if not isinstance(signatures, Mapping | None):
             raise Misfit(f"signatures must map names to parameters, not {shown(signatures)}")
         given = {self._action_name(str(key).lower()): v for key, v in (signatures or {}).items()}
@@ -113,9 +116,15 @@ class Tracker:
         if succeeded not in (True, False):
             raise Misfit(f"succeeded must be true or false, not {shown(succeeded)}")
         cost = None if cost is None else number_of(cost, "the cost")
-        added, deleted, values = self._change(told)
         before, objects = self.state, told.get("objects")
-        if objects is not None:
+        values = values_of(told.get("values") or ())
+        if told.get("state") is None:
+            added, deleted = self._listed_change(told)
+        else:
+            own, atoms, numbers = state_of(told["state"], self._vocabulary.functions)
+            added, deleted = atoms - self._atoms, self._atoms - atoms - self._constant
+            objects, values = objects or own, numbers | values
+        if objects is not None and objects != before.objects:
             self._census.declare(objects)
         taken = self.check_action(action)
         self._move(added, deleted, values)
@@ -134,18 +143,14 @@ class Tracker:
             and (objects is None or before.objects == self.state.objects),
         )
 
-    def _change(self, told: Mapping[str, Any]) -> tuple[set[Fact], set[Fact], dict[Fact, float]]:
-        values = values_of(told.get("values") or ())
-        if told.get("state") is not None:
-            _, atoms, own = state_of(told["state"], self._vocabulary.functions)
-            return atoms - self._atoms, self._atoms - atoms - self._constant, own | values
+    def _listed_change(self, told: Mapping[str, Any]) -> tuple[set[Fact], set[Fact]]:
         added, deleted = (
             set(map(fact_of, listed(told.get(key) or (), key))) for key in ("added", "deleted")
         )
         for atom in sorted(deleted - self._atoms - added):
             self._check([atom], "predicate")
             raise Misfit(f"{write_fact(atom)} is deleted, but it did not hold; is a line missing?")
-        return added, deleted - added, values
+        return added, deleted - added
 
     def _move(self, added: set[Fact], deleted: set[Fact], values: dict[Fact, float]) -> None:
         assert self.state is not None

@@ -176,3 +176,12 @@ def test_a_raised_threshold_is_the_least_value_that_was_seen_to_work():
         made = {"flour": flour - 2, "dough": 1}
         watch.step("knead", values=made if flour >= 5 else None, succeeded=flour >= 5)
     assert watch.pddl() == BAKERY.read_text().replace("(>= (flour) 2)", "(>= (flour) 6)")
+
+
+def test_an_environments_states_can_be_passed_as_they_are():
+    task, watch = bakery_task("smaller-yield", "true"), Watch(BAKERY)
+    watch.start(task.init)
+    for step, state, succeeded in run(task):
+        watch.step((step.operator, step.args), state, succeeded=succeeded)
+    assert watch.findings().steps == 60
+    assert parse_domain(watch.pddl()) == task.domain

@@ -44,7 +44,7 @@ def learn_file(
 def learn(
     domain: Domain, traces: Iterable[Path], safe: bool = False, expects_negation: bool = False
 ) -> Learnt:
-    """Fill in the operators that have no effect. A precondition that one has is kept as it is.
+    """Fill in the operators that have no effect. A precondition that one has is kept.
 
     Unless `safe`, a negative precondition needs a failure to show for it, or `expects_negation`.
     """
@@ -101,7 +101,8 @@ def _taught(
     if safe and lesson.unexplained:
         return empty, replace(lesson, remark="left empty: no plain operator does what it did")
     effects: list[SetAtom | Update] = [*literals.effects(), *numbers.effects()]
-    added = () if empty.conditions else _flat(conditions)
+    is_settled = empty.conditions and not safe
+    added = [] if is_settled else [c for c in _flat(conditions) if c not in empty.conditions]
     edits = [edit_of("add precondition", [condition]) for condition in added]
     edits += [edit_of("add effect", [effect]) for effect in effects]
     operator = Operator(empty.parameters, (*empty.conditions, *added), tuple(effects))

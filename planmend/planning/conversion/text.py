@@ -170,7 +170,9 @@ class _Editor:
 
     def _operator(self, form: _Form, name: str, old: Operator, new: Operator) -> Iterator[_Splice]:
         if old.parameters != new.parameters or not (old.conditions or old.effects):
-            lines = operator_lines(name, new)
+            lines = operator_lines(self._source(form.items[1]), new)
+            if old.parameters == new.parameters and (written := form.after(":parameters")):
+                lines[1] = f"  :parameters {self._source(written)}"
             yield _Splice(form.start, form.end, f"\n{self._indent(form)}".join(lines))
             return
         vocabulary = self._original.vocabulary
