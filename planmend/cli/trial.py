@@ -56,7 +56,7 @@ def trial(
     ] = None,
     size: options.Size = None,
     settings: options.Options = None,
-    timeout: options.Timeout = 10.0,
+    timeout: options.Timeout = 60.0,
     call_limit: options.CallLimit = 60.0,
     seed: options.Seed = 0,
     as_json: options.Json = False,

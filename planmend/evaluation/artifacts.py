@@ -46,8 +46,13 @@ def diff_text(repairs: Sequence[Any]) -> str:
 def _diff_lines(repair: Repair) -> Iterator[str]:
     yield f"@@ {repair.subject} @@"
     yield from (f" ; edit: {edit}" for edit in repair.edits)
-    for label, shown in (("because", repair.evidence), ("unexplained", repair.unexplained)):
-        yield from (f" ; {label}: {transition}" for transition in shown[:_MOST_EVIDENCE_SHOWN])
+    remarks: dict[str, Sequence[object]] = {
+        "because": repair.evidence,
+        "unexplained": repair.unexplained,
+        "not ruled out": repair.rivals,
+    }
+    for label, shown in remarks.items():
+        yield from (f" ; {label}: {remark}" for remark in shown[:_MOST_EVIDENCE_SHOWN])
         if len(shown) > _MOST_EVIDENCE_SHOWN:
             yield f" ; and {len(shown) - _MOST_EVIDENCE_SHOWN} more"
     yield from repair.diff
