@@ -112,7 +112,8 @@ class Explorer:
             yield from ripe(experiment.weight // _TIER)
             for way in _ways(experiment, has_plan):
                 if (experiment, way) not in self._out_of_reach:
-                    tier = int((experiment.weight + way.value) // _TIER)
+                    is_idle = way is Way.RECKLESS and not experiment.is_pressing
+                    tier = int((experiment.weight + way.value + is_idle) // _TIER)
                     heappush(waiting, (tier, way.value, serial, experiment))
         yield from ripe(heaviest / _TIER)
 

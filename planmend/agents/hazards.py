@@ -28,8 +28,8 @@ def is_hazardous(model: Model) -> bool:
     return has_mishaps and any(case.fatal for case in cases)
 
 
-def safest_policy(model: Model, start: State, goal: Formula) -> dict[State, Action]:
-    """Return an action for each state from which the goal can be reached; none if too many."""
+def safest_policy(model: Model, start: State, goal: Formula) -> dict[State, Action] | None:
+    """Return an action for each state from which the goal can be reached; None if too many."""
     numbers, states = {start: 2}, [start]
     moves: list[tuple[int, Action]] = []
     edges: list[tuple[int, int, float, float]] = []
@@ -45,7 +45,7 @@ def safest_policy(model: Model, start: State, goal: Formula) -> dict[State, Acti
                 edges.append((len(moves), target, outcome.chance, outcome.cost))
             moves.append((numbers[state], action))
         if len(states) > _MOST_STATES:
-            return {}
+            return None
     if not edges:
         return {}
     owners, targets, chances, costs = map(np.array, zip(*edges, strict=True))

@@ -21,6 +21,8 @@ from planmend.planning.model import Action, Case, Model
 from planmend.planning.prediction import bind_arguments, match
 from planmend.planning.state import State
 
+_RELAPSE = 0.05
+
 
 def working_part(model: Model) -> tuple[object, ...]:
     """Return what matters to a plan: not the price of a failure, nor the exact odds."""
@@ -41,9 +43,23 @@ def cost_shares(model: Model, plan: Sequence[Action]) -> dict[str, float]:
     return {name: cost / sum(costs.values()) for name, cost in costs.items()}
 
 
-def fearless(model: Model) -> Model:
-    rules = tuple(rule for rule in model.after_rules if not rule.fatal)
-    return replace(model.with_cases(lambda case: replace(case, fatal=False)), after_rules=rules)
+def wary(model: Model, prior: Model) -> Model:
+    """Allow that a move which was repaired still does now and then what it used to."""
+    pointers, actions = model.vocabulary.pointers, dict(model.actions)
+    for name, behaviour in model.actions.items():
+        usual = prior.actions.get(behaviour.name)
+        if usual and usual.parameters == behaviour.parameters:
+            relapses = tuple(
+                replace(case, chance=case.chance * _RELAPSE)
+                for case in usual.cases
+                if case not in behaviour.cases
+                and any(
+                    isinstance(e, SetAtom) and e.atom.predicate in pointers for e in case.effects
+                )
+                and any(mended.effects not in ((), case.effects) for mended in behaviour.cases)
+            )
+            actions[name] = replace(behaviour, cases=(*relapses, *behaviour.cases))
+    return replace(model, actions=actions)
 
 
 def barring(model: Model, situations: Iterable[tuple[State, Action]]) -> Model:

@@ -45,6 +45,7 @@ class PlannerAgent:
         self._timeout = timeout
         self._plan: deque[Action] = deque()
         self._episode = 0
+        self._has_few_states = True
 
     def start(self, percept: Percept) -> None:
         self._episode += 1
@@ -138,16 +139,27 @@ class PlannerAgent:
 
     def _plan_to_goal(self, effort: Effort | None = None) -> Sequence[Action] | None:
         model, goal, effort = self._usable_model(), self._goal, effort or self._effort
-        if self._policy is None:
-            self._policy = safest_policy(model, self._state, goal) if is_hazardous(model) else {}
-        if self._state in self._policy:
-            return [self._policy[self._state]]
+        if safest := self._safest_action():
+            return [safest]
         route = find_route(model, self._state, goal, effort, self._timeout)
         self.last_search = route.status
         if route.status != "solved":
             return None
         # A world checks its goal only after an action, so an empty plan needs one more.
         return route.actions or self._harmless_action(goal)
+
+    def _safest_action(self) -> Action | None:
+        if self._policy is None and self._has_few_states:
+            feared = self._feared()
+            self._policy = (
+                safest_policy(feared, self._state, self._goal) if is_hazardous(feared) else {}
+            )
+            self._has_few_states = self._policy is not None
+        return self._policy.get(self._state) if self._policy else None
+
+    def _feared(self) -> Model:
+        """Return the model by which risks are judged."""
+        return self._usable_model()
 
     @property
     def _goal(self) -> Formula:

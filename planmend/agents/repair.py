@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from planmend.agents.curiosity import Curiosity
 from planmend.agents.explorer import Explorer, Reach
-from planmend.agents.hazards import is_hazardous
-from planmend.agents.outlooks import barring, cost_shares, fearless, working_part
+from planmend.agents.outlooks import barring, cost_shares, wary, working_part
 from planmend.agents.planner import DEFAULT_TIMEOUT, PlannerAgent
 from planmend.agents.routes import Effort, Route, find_route
 from planmend.detectors.experiments import Experiment, experiments
+from planmend.detectors.gambles import gambles
 from planmend.detectors.mender import Mender
 from planmend.detectors.monitor import Surprise, Transition
 from planmend.detectors.report import Repair, repairs_of
@@ -42,6 +42,7 @@ class _Outlook:
     shares: dict[str, float] | None = None
     """Each action's part in the cost of a plan; None if there is no plan."""
     is_sated: bool = False
+    has_gambled: bool = False
     is_dead_end: bool | None = None
     """Whether there was a plan from the episode's start, so that the model lacks nothing."""
 
@@ -56,7 +57,6 @@ class _Episode:
     experiment: Experiment | None = None
     retry: Action | None = None
     has_refined: bool = False
-    has_gambled: bool = False
 
 
 class RepairAgent(PlannerAgent):
@@ -112,7 +112,8 @@ class RepairAgent(PlannerAgent):
             self.model = mender.model
             if has_changed:
                 self._reconsider()
-                if surprise:
+                # Where chance plays a part, most surprises are no news.
+                if surprise and not mender.is_noisy:
                     self._curiosity.notice_surprise(action.name)
         if surprise and self._setbacks[transition.before, action] == _SETBACKS:
             self._reconsider()
@@ -152,10 +153,14 @@ class RepairAgent(PlannerAgent):
 
     def _is_unwise(self, action: Action) -> bool:
         experiment = self._now.experiment
-        if not experiment or not all(o.died for o in predict(self.model, self._state, action)):
+        if not experiment or not any(o.died for o in predict(self._feared(), self._state, action)):
             return False
         self._now.explorer.rule_out(experiment)
         return True
+
+    def _feared(self) -> Model:
+        model = self._usable_model()
+        return wary(model, self._mender.prior) if self._mender else model
 
     def _look_ahead(self) -> Sequence[Action] | None:
         plan, outlook = self._plan_to_goal(), self._now.outlook
@@ -173,7 +178,7 @@ class RepairAgent(PlannerAgent):
 
     def _out_of_curiosity(self, shares: dict[str, float]) -> Sequence[Action]:
         now = self._now
-        if self._mender is None or now.outlook.is_sated or is_hazardous(self.model):
+        if self._mender is None or now.outlook.is_sated:
             return ()
         actions = self._explore(_WITH_A_PLAN, shares)
         if now.experiment:
@@ -205,13 +210,12 @@ class RepairAgent(PlannerAgent):
         return actions
 
     def _gamble(self) -> Sequence[Action]:
-        """Plan as if what is said to kill did not, unless it has been seen to since the change."""
-        model = self._usable_model()
-        has_died = any(t.observed.died for t in self._alarmed_mender().transitions())
-        if self._now.has_gambled or has_died or not any(case.fatal for case in model.cases()):
+        """Risk death, since giving up loses the episode too."""
+        if self._now.outlook.has_gambled:
             return ()
-        self._now.has_gambled = True
-        return self._route(fearless(model), self._state)
+        self._now.outlook.has_gambled = True
+        models = gambles(self._alarmed_mender(), self._usable_model())
+        return next(filter(None, (self._route(model, self._state) for model in models)), ())
 
     def _route(self, model: Model, start: State) -> Sequence[Action]:
         return find_route(model, start, self._goal, self._effort, self._timeout).actions

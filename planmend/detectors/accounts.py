@@ -9,9 +9,17 @@ from planmend.detectors.findings import Doubt, Fit
 from planmend.detectors.fitting import Means, fit
 from planmend.detectors.logbook import LATER_PRICES, Logbook, Onset
 from planmend.detectors.monitor import Transition, explains, is_past_luck
-from planmend.detectors.origins import Origin, copies, likenesses, nearest, same_signature
+from planmend.detectors.origins import (
+    Origin,
+    copies,
+    likenesses,
+    nearest,
+    retargetings,
+    same_signature,
+)
 from planmend.detectors.rebinding import assign
 from planmend.planning.model import Behaviour, Model
+from planmend.planning.prediction import outcomes
 
 _SIZE_OF_A_REBINDING = 1.5
 _UNCONFIRMED = 0.2
@@ -160,7 +168,7 @@ class Account:
         return self._fitted[key]
 
     def _origins(self, action: str, known: Mapping[str, Behaviour]) -> Iterator[Origin]:
-        language, rules, _ = self._means
+        language, rules = self._means.language, self._means.after_rules
         parameters, successes = self._present[action].behaviour.parameters, self._successes(action)
         if action not in self._prior.actions:
             yield Behaviour(action, parameters=parameters), ()
@@ -177,11 +185,28 @@ class Account:
         ]
         if successes:
             yield from nearest(others, successes, rules)
+            usual = self._prior.actions[action]
+            if strays := [t for t in successes if not _applies(usual, t)]:
+                moved = (
+                    (
+                        replace(usual, cases=(*usual.cases[:i], other, *usual.cases[i + 1 :])),
+                        (edit,),
+                    )
+                    for i, case in enumerate(usual.cases)
+                    if case.effects
+                    for other, edit in retargetings(case, language)
+                )
+                yield from nearest(moved, strays, rules)
         else:
             foreign = self._foreign_costs(action)
             yield from (
                 o for o in others if foreign & _costs(o[0]) or known is not self._prior.actions
             )
+
+
+def _applies(behaviour: Behaviour, transition: Transition) -> bool:
+    possible = outcomes(behaviour, (), transition.before, transition.action.args)
+    return any(outcome.succeeded for outcome in possible)
 
 
 def _costs(behaviour: Behaviour) -> set[float]:

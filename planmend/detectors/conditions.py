@@ -175,6 +175,8 @@ class Contrast:
                 thresholds += _heavier(self._above(number, max(below), least), fatigue)
             if above := [value for value in outside if value > most]:
                 thresholds += self._below(number, min(above))
+                if most < 1 < min(above):
+                    thresholds += self._below(number, 1)
         return self._with_claims(thresholds)
 
     def conjectural_literals(self) -> Iterable[Candidate]:
@@ -195,6 +197,8 @@ class Contrast:
                 )
             for edge in {seen[0], seen[-1]}:
                 thresholds += _heavier(self._below(number, edge), _fatigue(seen))
+            if seen[-1] >= 1:
+                thresholds += self._below(number, 1)
         return self._with_claims(thresholds)
 
     def _with_claims(self, thresholds: list[Threshold]) -> Iterable[Candidate]:
@@ -241,7 +245,7 @@ class Contrast:
         if edge <= 0 and quantity.base is None:
             return []
         is_absence = edge == 1 and quantity.base is None
-        weight = _weight(quantity, 0) + (0.4 if is_absence else 1.0)
+        weight = _weight(quantity, 0) + (0.05 if is_absence else 0.9)
         weight *= 0.6 if quantity.is_about_new else 1
         return [Threshold(number, "<", edge, weight, quantity.is_about_new)]
 

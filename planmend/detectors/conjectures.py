@@ -13,14 +13,14 @@ _MOST_LITERALS = 400
 _MOST_IN_COMPANY = 60
 """Only this many of the lightest are combined with others."""
 _MOST_VISITS = 6000
-_COMPANY = 0.6
-"""What each further literal adds to a conjunction's weight, as a share of its own."""
 
 Conjecture = tuple[float, tuple[Formula, ...]]
 
 
 def conjectures(tries: Contrast, depth: int) -> Iterator[Conjecture]:
     """Yield each least conjunction, of up to `depth` literals, that held in none of the tries."""
+    # What a further literal adds, as a share of its weight. Many are expected where many may be.
+    share = 0.5 if depth > 3 else 0.9
     light: list[Candidate] = []
     for candidate in tries.conjectural_literals():
         if candidate[0].weight > _HEAVIEST_LITERAL or len(light) == _MOST_LITERALS:
@@ -43,7 +43,7 @@ def conjectures(tries: Contrast, depth: int) -> Iterator[Conjecture]:
             for index in company:
                 literal, mask = light[index]
                 if index > chosen[-1] and true_in & ~mask and not _clashes(literal, members, tries):
-                    heavier = weight + _COMPANY * literal.weight
+                    heavier = weight + share * literal.weight
                     heappush(waiting, (heavier, (*chosen, index), true_in & mask))
 
 

@@ -16,6 +16,7 @@ Kind = Literal[
     "drop effect",
     "split",
     "add chance",
+    "retarget",
     "rebind",
     "copy operator",
     "new operator",

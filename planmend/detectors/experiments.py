@@ -15,7 +15,7 @@ from planmend.detectors.judge import Judge
 from planmend.detectors.language import Language, numbered, tests_of, variables_in
 from planmend.detectors.mender import Mender
 from planmend.detectors.monitor import Transition
-from planmend.detectors.origins import likenesses, renamed, same_signature
+from planmend.detectors.origins import likenesses, renamed, retargetings, same_signature
 from planmend.detectors.widening import stand_ins
 from planmend.planning.formulas import Atom, Compare, Exists, Fluent, Formula, negate, substitute
 from planmend.planning.model import Behaviour, Case
@@ -30,6 +30,7 @@ T = TypeVar("T")
 _WORTH_IMPROVING = 0.1
 """The least share of a plan's cost for which an action is tried with each new thing."""
 _EPISODES_UNCHECKED = 5
+_CONFIRMATIONS = 3
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,10 @@ class Experiment:
     """
     weight: float = field(compare=False)
     topic: str = field(compare=False)
+    is_pressing: bool = field(compare=False)
+    """Whether it is worth a try even where what is hoped for would not lead to the goal."""
+    repeat: int = 0
+    """How many tries it repeats."""
 
     def __hash__(self) -> int:
         return hash((self.action, self.setting.key))
@@ -98,7 +103,7 @@ def _lines(mender: Mender, action: str, shares: Mapping[str, float] | None) -> I
                 weight = 0.7 if is_costly else 1.0
                 yield _Line(action, Doubt(renamed(case, names), weight), NEW_NAMES)
     if shares is None:
-        yield _Line(action, Doubt(anywhere, 1.0, depth=1), action)
+        yield _Line(action, Doubt(anywhere, 1.3, depth=1), action)
         for case in working:
             for test in tests_of(case):
                 conditions = tuple(negate(c) if c == test else c for c in case.conditions)
@@ -110,13 +115,16 @@ def _working(behaviour: Behaviour) -> list[Case]:
 
 
 def _after_a_loss(mender: Mender, action: str, doubt: Doubt, is_stuck: bool) -> Iterator[_Line]:
-    """It may work again by now, or another action may have taken it over."""
+    """It may work again by now, or on something else, or another action may have taken it over."""
     tries = _tries(mender, action, doubt.case)
     age = mender.log.episode - mender.log.episode_of(tries[-1]) if tries else 0
     if age >= (1 if is_stuck else _EPISODES_UNCHECKED):
         yield _Line(action, Doubt(doubt.case, 0.2 if age > 1 else 1.2), OLD_REPAIRS)
-    lookalikes = mender.lookalikes.get(action)
-    if lookalikes and not any(t.observed.succeeded for t in mender.evidence(action)):
+    if any(t.observed.succeeded for t in tries):
+        return
+    for case, edit in retargetings(doubt.case, mender.language) if is_stuck else ():
+        yield _Line(action, Doubt(case, 0.6 + edit.size / 2), action)
+    if lookalikes := mender.lookalikes.get(action):
         lost = replace(mender.fits[action].behaviour, cases=(doubt.case,))
         for other, alike in mender.lookalikes.items():
             taken_over = same_signature(lost, mender.fits[other].behaviour.parameters)
@@ -151,18 +159,23 @@ def _for_the_unknown(
 
 def _tries(mender: Mender, action: str, case: Case) -> list[Transition]:
     behaviour = mender.fits[action].behaviour
-    return Judge(behaviour, mender.language, ()).matching(case, mender.evidence(action))
+    return Judge(behaviour, mender.language).matching(case, mender.evidence(action))
 
 
 def _followed(mender: Mender, line: _Line) -> Iterator[Experiment]:
     action, doubt, topic, _ = line
     behaviour = Behaviour(action, parameters=mender.fits[action].behaviour.parameters)
     case = mender.language.pointed(doubt.case, behaviour.parameters) if doubt.depth else doubt.case
+    is_pressing = doubt.is_loss or action not in mender.prior.actions
     tries = () if topic == OLD_REPAIRS else tuple(_tries(mender, action, case))
+    if doubt.is_loss and 0 < len(tries) < _CONFIRMATIONS:
+        # So few tries may have been chance.
+        again = replace(case, parameters=(*behaviour.parameters, *case.parameters), chance=1.0)
+        yield Experiment(action, again, doubt.weight, topic, is_pressing, len(tries))
     for weight, setting in _settings(
         mender.language, behaviour, case, tries, doubt.depth, line.conjecture
     ):
-        yield Experiment(action, setting, doubt.weight + weight, topic)
+        yield Experiment(action, setting, doubt.weight + weight, topic, is_pressing)
 
 
 @lru_cache(maxsize=256)
@@ -180,7 +193,7 @@ def _settings(
         if not (tries or conjecture):
             yield 0.0, ()
         elif depth:
-            contrast, *_ = Judge(behaviour, language, ()).contrast(case, tries)
+            contrast, *_ = Judge(behaviour, language).contrast(case, tries)
             yield from conjecture(contrast) if conjecture else conjectures(contrast, depth)
 
     whole = replace(case, parameters=(*behaviour.parameters, *case.parameters), chance=1.0)

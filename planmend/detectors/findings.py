@@ -40,6 +40,10 @@ class Fit:
         return total_size(self.edits) + _SIZE_OF_THE_UNEXPLAINED * self.unexplained
 
     @property
+    def has_chance(self) -> bool:
+        return any(edit.kind == "add chance" for edit in self.edits)
+
+    @property
     def score(self) -> tuple[int, float]:
         return self.unexplained, self.size
 

@@ -25,6 +25,8 @@ class Means(NamedTuple):
     after_rules: tuple[Case, ...] = ()
     guesses: bool = True
     """Whether a case that has only failed gets the likeliest precondition, or is withdrawn."""
+    is_noisy: bool = False
+    """Whether some repair already speaks of chance, which makes more of it likelier."""
 
 
 def fit(base: Behaviour, evidence: Transitions, means: Means, is_new: bool = False) -> Fit:
@@ -34,7 +36,7 @@ def fit(base: Behaviour, evidence: Transitions, means: Means, is_new: bool = Fal
 
 class _Fitter:
     def __init__(self, base: Behaviour, means: Means, is_new: bool) -> None:
-        self._judge = Judge(base, means.language, means.after_rules)
+        self._judge = Judge(base, means.language, means.after_rules, means.is_noisy)
         self._guesses, self._is_new = means.guesses, is_new
         self._findings = Findings()
 
@@ -137,6 +139,11 @@ class _Fitter:
             else:
                 certain.append(part)
                 conditions.append(mark.condition)
+        if certain and all(part.fatal for part in certain) and not case.fatal:
+            # That an action always kills is a last resort: a place or thing is the likelier cause.
+            edits.append(
+                Edit("drop operator", f"{self._judge.base.name}, which has only killed", 2.0)
+            )
         self._findings.edits += edits
         for condition in conditions:
             self._findings.keep_rivals(case, condition, not any(part.fatal for part in certain))

@@ -6,7 +6,6 @@ from planmend.detectors.conditions import Condition
 from planmend.detectors.edits import Edit, edit_of
 from planmend.detectors.findings import SIDE_DOUBT, Doubt, Findings, requiring
 from planmend.detectors.judge import Distinction, Judge, Transitions
-from planmend.detectors.luck import size_of_chance
 from planmend.planning.formulas import Atom, all_of, negate
 from planmend.planning.model import Case
 
@@ -21,7 +20,7 @@ def guarded(
     """Return the cases that fail by chance, and the case with what else it now needs."""
     guard = judge.separate(case, worked, refused)
     failures = []
-    if not guard or guard.weight > size_of_chance(1, 1):
+    if not guard or guard.weight > judge.size_of_chance(1, 1):
         loose, unlucky = judge.enclose(case, worked, refused)
         marks = _failure_rates(requiring(case, *loose.parts), worked, unlucky, judge)
         size = loose.weight + sum(mark.size for mark in marks.values())

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from planmend.detectors.conditions import Condition, Contrast
@@ -34,8 +35,15 @@ class Distinction(NamedTuple):
 
 
 class Judge:
-    def __init__(self, base: Behaviour, language: Language, after_rules: Sequence[Case]) -> None:
+    def __init__(
+        self,
+        base: Behaviour,
+        language: Language,
+        after_rules: Sequence[Case] = (),
+        is_noisy: bool = False,
+    ) -> None:
         self.base, self.language, self.after_rules = base, language, after_rules
+        self.size_of_chance = partial(size_of_chance, is_noisy=is_noisy)
         self._alone: dict[str, Behaviour] = {}
 
     def bind(self, case: Case, transition: Transition) -> Binding | None:
@@ -81,7 +89,9 @@ class Judge:
     ) -> tuple[Condition, list[Transition]]:
         """Return a condition that holds of `wanted`, and the others of which it holds too."""
         contrast, first, rest = self.contrast(case, wanted, others)
-        condition, left = contrast.enclose(first, rest, lambda n: size_of_chance(len(wanted), n))
+        condition, left = contrast.enclose(
+            first, rest, lambda n: self.size_of_chance(len(wanted), n)
+        )
         return condition, [t for i, t in enumerate(others, len(wanted)) if left >> i & 1]
 
     def by_chance(self, case: Case, wanted: Transitions, others: Transitions) -> Distinction | None:
@@ -89,7 +99,9 @@ class Judge:
         if not left or not looks_random(wanted, left):
             return None
         counts = len(wanted), len(left)
-        return Distinction(condition, rate(*counts), condition.weight + size_of_chance(*counts))
+        return Distinction(
+            condition, rate(*counts), condition.weight + self.size_of_chance(*counts)
+        )
 
     def distinguish(
         self, case: Case, wanted: Transitions, others: Transitions
@@ -98,6 +110,6 @@ class Judge:
             return Distinction(Condition())
         condition = self.separate(case, wanted, others)
         options = [Distinction(condition, size=condition.weight)] if condition else []
-        if not condition or condition.weight > size_of_chance(1, 1):
+        if not condition or condition.weight > self.size_of_chance(1, 1):
             options += filter(None, [self.by_chance(case, wanted, others)])
         return min(options, key=lambda option: option.size, default=None)

@@ -20,6 +20,7 @@ from planmend.planning.formulas import (
 )
 from planmend.planning.model import Case, Model
 from planmend.planning.state import State, is_subtype
+from planmend.planning.task import TOTAL_COST
 
 _MOST_LANDMARKS = 8
 
@@ -31,7 +32,8 @@ class Language:
         self._subtypes: dict[tuple[str, str], bool] = {}
         types = {*vocabulary.types, *vocabulary.constants.values()}
         self._closed = {t for t in types for c in vocabulary.closed_types if self.is_a(t, c)}
-        self.functions = {f: p for f, p in vocabulary.functions.items() if (f,) not in prior.hidden}
+        unread = {*prior.hidden, (TOTAL_COST.function,)}
+        self.functions = {f: p for f, p in vocabulary.functions.items() if (f,) not in unread}
         cases = list(prior.cases())
         nodes = list(walk(node for case in cases for node in case.nodes))
         named = constants(nodes)

@@ -6,19 +6,19 @@ from math import log
 
 from planmend.detectors.monitor import Transition
 
-_SIZE_OF_A_RATE = 2.0
+_SIZE_OF_THE_FIRST_RATE, _SIZE_OF_ANOTHER = 1.4, 0.6
 _SIZE_OF_A_NAT = 0.3
 """A literal weighs about 1 and is one of some dozens, which is 3 or 4 nats."""
 _RAREST_STREAK = 1e-3
 
 
-def size_of_chance(some: int, others: int) -> float:
+def size_of_chance(some: int, others: int, is_noisy: bool = False) -> float:
     """Return the size of a rate, and of saying which tries went which way."""
     if not (some and others):
         return 0.0
     total = some + others
     nats = some * log(total / some) + others * log(total / others)
-    return _SIZE_OF_A_RATE + _SIZE_OF_A_NAT * nats
+    return (_SIZE_OF_ANOTHER if is_noisy else _SIZE_OF_THE_FIRST_RATE) + _SIZE_OF_A_NAT * nats
 
 
 def rate(some: int, others: int) -> float:

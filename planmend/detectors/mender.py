@@ -42,6 +42,15 @@ class Mender:
         """Whether `revise` has something to do."""
         return bool(self._due)
 
+    @property
+    def is_noisy(self) -> bool:
+        """Whether some repair speaks of chance."""
+        return any(found.has_chance for found in self.fits.values()) or self._has_chancy_rules
+
+    @property
+    def _has_chancy_rules(self) -> bool:
+        return any(r.chance < 1 and r not in self.prior.after_rules for r in self.model.after_rules)
+
     def evidence(self, action: str) -> list[Transition]:
         """Return what the action was seen to do under the rules that are taken to hold now."""
         return self.log.since(action)
@@ -84,15 +93,11 @@ class Mender:
         self.log.record(transition, was_surprising, was_experiment)
         tries = self._unconsidered[action] = self._unconsidered.get(action, 0) + 1
         found = self.fits[action]
-        has_chance = any(edit.kind == "add chance" for edit in found.edits) or any(
-            rule.chance < 1 and rule not in self.prior.after_rules
-            for rule in self.model.after_rules
-        )
-        is_telling = was_experiment and (found.rivals or not found.behaviour.is_inert)
+        is_uncertain = found.has_chance or self._has_chancy_rules
         if (
             was_surprising
-            or (is_telling and found.edits)
-            or (has_chance and tries >= _TRIES_BETWEEN_ESTIMATES)
+            or (was_experiment and found.edits and not found.behaviour.is_inert)
+            or (is_uncertain and tries >= _TRIES_BETWEEN_ESTIMATES + len(self.evidence(action)) / 8)
         ):
             self._due.add(action)
 
@@ -102,7 +107,7 @@ class Mender:
         best: tuple[tuple[int, float], RuleSet, Account] | None = None
         for rule_set in self._rule_sets():
             is_same = rule_set.rules == self.model.after_rules
-            means = Means(self.language, rule_set.rules, self._guesses)
+            means = Means(self.language, rule_set.rules, self._guesses, self.is_noisy)
             edited = {name for name, found in self.fits.items() if found.edits or found.unexplained}
             account = Account(
                 self.prior, self.log, means, self.fits, due if is_same else due | edited

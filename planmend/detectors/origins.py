@@ -5,18 +5,22 @@ from dataclasses import replace
 from itertools import islice, permutations
 
 from planmend.detectors.edits import Edit
-from planmend.detectors.language import Language, numbered, variables_in
+from planmend.detectors.features import features_of
+from planmend.detectors.language import Language, numbered, tests_of, variables_in
 from planmend.detectors.monitor import Transition
+from planmend.detectors.roles import Phrase
 from planmend.detectors.sweeps import ground_effects
-from planmend.planning.formulas import Parameter, constants, substitute
+from planmend.planning.formulas import Parameter, constants, free_variables, substitute
 from planmend.planning.model import Behaviour, Case
 from planmend.planning.prediction import outcomes
+from planmend.planning.writer import write
 
 Origin = tuple[Behaviour, tuple[Edit, ...]]
 """A behaviour, and the edits that it takes to start from it."""
 
 _MOST_ORIGINS = 3
 _MOST_PAIRINGS = 4
+_MOST_TARGETS = 24
 
 
 def renamed(case: Case, names: Mapping[str, str]) -> Case:
@@ -81,6 +85,34 @@ def copies(behaviour: Behaviour, action: str, language: Language) -> Iterator[Or
         told = "".join(f" with {new} for {old}" for old, new in swap.items())
         copy = replace(behaviour, name=action, cases=cases)
         yield copy, (Edit("copy operator", behaviour.name + told, 0.5),)
+
+
+def retargetings(case: Case, language: Language) -> Iterator[tuple[Case, Edit]]:
+    """Yield the case at work on another object, such as the cell two ahead for the one ahead."""
+    binding = [condition for condition in case.conditions if condition not in tests_of(case)]
+    pointing = [c for c in binding if getattr(c, "predicate", "") in language.vocabulary.pointers]
+    pointed = set().union(*map(free_variables, pointing))
+    origin = Case(tuple(p for p in case.parameters if p.name in pointed), tuple(pointing))
+    for parameter in case.parameters:
+        if parameter.name in pointed or language.is_closed(parameter.type):
+            continue
+        link = next((c for c in binding if parameter.name in free_variables(c)), None)
+        if link is None or not free_variables(link) - {parameter.name} <= pointed:
+            continue
+        roles = features_of(language, origin).roles
+        fitting = (r for r in roles.all if r.type == parameter.type and r.is_narrow and r.sources)
+        for role in islice(fitting, _MOST_TARGETS):
+            phrase = Phrase(roles, variables_in(case))
+            phrase.say(role, parameter.name)
+            if phrase.atoms != [link]:
+                rest = (c for c in case.conditions if c != link and c not in pointing)
+                moved = replace(
+                    case,
+                    parameters=(*case.parameters, *phrase.parameters),
+                    conditions=(*pointing, *phrase.atoms, *rest),
+                )
+                told = f"{write(link)} -> {' '.join(map(write, phrase.atoms))}"
+                yield moved, Edit("retarget", told, role.weight)
 
 
 def nearest(

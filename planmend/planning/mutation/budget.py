@@ -5,10 +5,11 @@ from math import inf
 from planmend.planning.determinisation import determinise
 from planmend.planning.ground import GroundTask, ground
 from planmend.planning.plans import Step
-from planmend.planning.search.abstraction import UNSEEN, abstract, blind
+from planmend.planning.search.abstraction import UNSEEN
 from planmend.planning.search.best_first import End, Result, Strategy, best_first
 from planmend.planning.search.costs import has_plain_costs
-from planmend.planning.search.distances import Distances, distances_in, locate
+from planmend.planning.search.distances import Distances
+from planmend.planning.search.portfolio import finest_distances
 from planmend.planning.search.relaxation import relax
 from planmend.planning.task import Task
 
@@ -22,7 +23,7 @@ def plan_within_budget(task: Task, effort: int = 1) -> tuple[Step, ...] | None:
     grounded = ground(certain, for_search=True)
     if not grounded.goal_count:
         return None
-    distances = _distances(grounded)
+    distances = finest_distances(grounded)
     best = _any_plan(grounded, distances, effort * _FINDING)
     if best.end is not End.SOLVED:
         return None
@@ -32,15 +33,6 @@ def plan_within_budget(task: Task, effort: int = 1) -> tuple[Step, ...] | None:
         best = cheaper if cheaper.end is End.SOLVED else best
     steps = map(grounded.step, best.actions)
     return tuple(Step(origins[step.operator], step.args) for step in steps)
-
-
-def _distances(task: GroundTask) -> Distances:
-    for headroom in (8, 3, 1):
-        distances = distances_in(abstract(task, headroom), len(task.bits))
-        locate(distances, task.bits, task.values)
-        if not distances.filled[1]:
-            return distances
-    return distances_in(blind(task), len(task.bits))
 
 
 def _any_plan(task: GroundTask, distances: Distances, budget: int) -> Result:

@@ -72,7 +72,7 @@ def search(
     return Solution("solved", time.perf_counter() - started, steps, cost)
 
 
-def _distances(task: GroundTask) -> Distances:
+def finest_distances(task: GroundTask) -> Distances:
     """Return the finest abstraction that fits."""
     for headroom in _HEADROOMS:
         distances = distances_in(abstract(task, headroom), len(task.bits))
@@ -90,11 +90,11 @@ def _rough_distances(task: GroundTask) -> Distances:
     """Where the finest abstraction does not fit, a part of it that holds a plan guides better."""
     distances = distances_in(abstract(task, _HEADROOMS[0]), len(task.bits), shuns_the_rest=True)
     start = locate(distances, task.bits, task.values)
-    return _distances(task) if FAR <= distances.cost_left[start] < inf else distances
+    return finest_distances(task) if FAR <= distances.cost_left[start] < inf else distances
 
 
 def _cheapest(task: GroundTask, deadline: float) -> Result:
-    result = best_first(task, _distances(task), Strategy(), deadline)
+    result = best_first(task, finest_distances(task), Strategy(), deadline)
     if result.end is End.SOLVED and might_gain(task):
         # A* stops at its first goal, so only seeing every step shows that none gains.
         survey = best_first(task, _no_distances(task), Strategy(stops_at_goals=False), deadline)
@@ -106,7 +106,7 @@ def _cheapest(task: GroundTask, deadline: float) -> Result:
 
 def _thorough(task: GroundTask, deadline: float, expansions: float) -> Result:
     exact = Strategy(expansions=min(expansions, _THOROUGH_EXPANSIONS))
-    result = best_first(task, _distances(task), exact, deadline)
+    result = best_first(task, finest_distances(task), exact, deadline)
     return _good(task, deadline, expansions) if result.end is End.OUT_OF_BUDGET else result
 
 
@@ -145,4 +145,4 @@ def _compile() -> None:
         Vocabulary("", {}, {}, {"done": ()}, {}), {"do": Operator(effects=(SetAtom(flag),))}
     )
     task = ground(Task(domain, "", State.of({}, [], {}), flag))
-    best_first(task, _distances(task), Strategy(), inf)
+    best_first(task, finest_distances(task), Strategy(), inf)
