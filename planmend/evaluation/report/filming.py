@@ -6,7 +6,7 @@ from typing import Any
 
 from planmend.evaluation.report.film import Film
 from planmend.evaluation.sweep.jobs import Setup, prepared
-from planmend.evaluation.sweep.tape import observed
+from planmend.evaluation.sweep.tape import check_value
 from planmend.evaluation.trial import replay_episode
 
 Moment = Mapping[str, Any]
@@ -28,8 +28,8 @@ def _filmed(setup: Setup, moments: Sequence[Moment]) -> dict[str, Any]:
     for index, group in groupby(moments, lambda moment: moment["episode"]):
         steps = list(group)[1:]
         episode = replay_episode(trial, index + 1, [moment["taken"] for moment in steps])
-        seen = list(map(observed, episode.percepts, episode.percepts[1:]))
-        if seen != [moment["observed"] for moment in steps]:
+        seen = list(map(check_value, episode.percepts[1:]))
+        if seen != [moment["check"] for moment in steps]:
             return {"note": "No pictures: the world no longer behaves as it did in the sweep."}
         scenes += episode.scenes
 

@@ -111,6 +111,7 @@ def _completed(
             replays[key]["moments"][index]["picture"] = picture
         replays[key] |= answer
     for moment in (moment for replay in replays.values() for moment in replay["moments"]):
+        moment.pop("check", None)
         moment["action"] = _action(moment.pop("taken", ""))
     return list(replays.values())
 

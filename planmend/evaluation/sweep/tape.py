@@ -7,6 +7,7 @@ import json
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from planmend.detectors.monitor import agrees, describe
@@ -57,7 +58,9 @@ class Recorder:
         if episode.steps:
             action, (before, after) = episode.actions[-1], episode.percepts
             moment["taken"] = [action.name, *action.args] if isinstance(action, Action) else action
-            moment["observed"] = observed(before, after)
+            moment["check"] = check_value(after)
+            tidy = replace(_outcome(after), cost=round(after.cost, 6))
+            moment["observed"] = _clipped(describe(before.state, tidy))
         # A user's agent may hold anything. Its faults are for the trial to find, not for the tape.
         with suppress(Exception):
             earlier, self._model = self._model, getattr(agent, "model", None)
@@ -105,8 +108,9 @@ def read_tape(tape: bytes) -> dict[str, Any]:
     return dict(json.loads(zlib.decompress(tape)))
 
 
-def observed(before: Percept, after: Percept) -> str:
-    return _clipped(describe(before.state, _outcome(after)))
+def check_value(percept: Percept) -> list[Any]:
+    """Return what a replay compares, to tell whether the world still behaves as it did."""
+    return [bool(percept.succeeded), round(float(percept.cost), 6), percept.ending]
 
 
 def _outcome(percept: Percept) -> Outcome:

@@ -69,7 +69,7 @@ function showPrediction({ step, action, predicted, observed }) {
   const entry = (name, text) => html("p", {}, html("b", {}, `${name} `), text);
   byId("prediction").replaceChildren(...(step === 0 ? [html("p", {}, "The episode starts.")] : [
     entry("Action", action),
-    entry("Predicted", predicted ?? "nothing: this agent has no model of the action"),
+    entry("Predicted", predicted ?? "nothing that the agent states"),
     entry("Observed", observed === predicted ? "the same" : observed),
   ]));
 }
