@@ -8,6 +8,7 @@ import statistics
 import sys
 import time
 from collections import Counter
+from math import ceil
 from pathlib import Path
 
 import gymnasium
@@ -122,14 +123,16 @@ def false_alarms(trials: int) -> bool:
 
 
 def repair(trials: int) -> bool:
+    """The two tasks that need random search get a third of the trials."""
     print("| Task | Change | Detected | Named | Within 10% | Time | Energy |\n" + "|---" * 7 + "|")
     met = []
     for world, kinds in TARGETED.items():
         for kind in kinds:
-            rows = [repair_once(world, kind, seed) for seed in range(trials or 20)]
+            count = ceil((trials or 20) / (3 if TRIALS_IN_100[world] == 1 else 1))
+            rows = [repair_once(world, kind, seed) for seed in range(count)]
             detected, named, close, *spent = np.array(rows, float).sum(axis=0)
             time_ratio, energy_ratio = spent[0] / spent[2], spent[1] / spent[3]
-            counts = " | ".join(f"{count:.0f} of {len(rows)}" for count in (detected, named, close))
+            counts = " | ".join(f"{n:.0f} of {len(rows)}" for n in (detected, named, close))
             print(
                 f"| {world} | {kind} | {counts} | {time_ratio:.3f} | {energy_ratio:.3f} |",
                 flush=True,

@@ -47,8 +47,8 @@ class Task(Checked):
         self._numbers("tick")
         self._flags("ordered")
         self.steps_in(f"{self.label}: tick", self.tick)
-        if not self.required:
-            raise self.error("it needs at least one goal that is not to be avoided")
+        if not (self.sorted_goals and self.required):
+            raise self.error("it needs at least one goal to reach")
         # Compiling resolves every name, so that a wrong one is refused now.
         _ = self.machine
 
@@ -82,8 +82,6 @@ class Task(Checked):
         """The goals that the task asks for in their own right."""
         serving = {name for goal in self.goals for name in parts_of(goal)}
         wanted = [goal.name for goal in self.goals if not getattr(goal, "avoid", False)]
-        if wanted and serving.issuperset(wanted):
-            _ = self.sorted_goals  # It names the cycle, if there is one.
         return [name for name in wanted if name not in serving]
 
     @cached_property

@@ -1,7 +1,5 @@
 """Decides which recent ticks, and which parts, a repair of the model rests on."""
 
-from collections import deque
-
 from planmend.agents.control.evidence import Channels, Tick
 from planmend.agents.control.replaying import Log, Replay, Stretch
 from planmend.agents.control.tracking import Tracker
@@ -20,12 +18,13 @@ _FRESH_TICKS = 3
 class Mender:
     """Each repair starts from the prior, so a novelty that ends leaves no trace."""
 
+    _log: Log
+
     def __init__(self, prior: Anatomy, channels: Channels) -> None:
         self._prior, self._channels = prior, channels
         self.model = prior.task
         self.repair: ParameterRepair | None = None
         self.doubts: dict[int, float] = {}
-        self._logs: deque[Log] = deque(maxlen=1)
         self._stretches: list[Stretch] = []
         self._suspects: set[str] = set()
         self._fitted_on = 0
@@ -33,14 +32,14 @@ class Mender:
         self.is_refining = False
 
     def begin(self, readings: s.Floats, world: s.Floats) -> None:
-        self._logs.append(log := Log(readings, [], [self._plain(world)]))
+        self._log = Log(readings, [], [self._plain(world)])
         self.is_refining &= len(self._stretches) < _EPISODES
         if self.is_refining:
-            self._stretches.append(Stretch(log, 0))
+            self._stretches.append(Stretch(self._log, 0))
 
     def record(self, tick: Tick, world: s.Floats) -> None:
-        self._logs[-1].ticks.append(tick)
-        self._logs[-1].beliefs.append(self._plain(world))
+        self._log.ticks.append(tick)
+        self._log.beliefs.append(self._plain(world))
 
     def _plain(self, world: s.Floats) -> s.Floats:
         """Return a belief with the repair taken out of it."""
@@ -59,7 +58,7 @@ class Mender:
         return self.is_refining and _ticks(self._stretches) >= _GROWTH * self._fitted_on + 2
 
     def refit(self, alarm: Alarm | None) -> None:
-        log = self._logs[-1]
+        log = self._log
         if alarm:
             self._suspects |= self._parts_behind(alarm.channel)
         now = len(log.ticks)

@@ -7,9 +7,9 @@ from typing import Any, SupportsFloat
 import gymnasium
 
 from planmend.envs.control.env import ControlEnv
+from planmend.envs.control.loading import SETTINGS, TaskLike, load_task
 from planmend.errors import InputError, whole_number
 from planmend.mechanics.checks import number
-from planmend.mechanics.task import Task
 
 
 class Curriculum(gymnasium.Wrapper[Any, Any, Any, Any]):
@@ -20,10 +20,12 @@ class Curriculum(gymnasium.Wrapper[Any, Any, Any, Any]):
     """
 
     def __init__(
-        self, tasks: Iterable[Task], success: float = 0.8, window: int = 20, **options: Any
+        self, tasks: Iterable[TaskLike], success: float = 0.8, window: int = 20, **options: Any
     ) -> None:
-        self.tasks = list(tasks)
-        if not self.tasks or not all(isinstance(task, Task) for task in self.tasks):
+        settings = {key: options.pop(key) for key in SETTINGS if key in options}
+        is_list = isinstance(tasks, Iterable) and not isinstance(tasks, str)
+        self.tasks = [load_task(task, **settings) for task in tasks] if is_list else []
+        if not self.tasks:
             raise InputError("a curriculum needs a list of tasks, such as load_task returns")
         self._success = number("success", success, above=0, most=1)
         self._outcomes: deque[bool] = deque(maxlen=whole_number("window", window, 1))

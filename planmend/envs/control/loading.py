@@ -16,7 +16,7 @@ from planmend.mechanics.task import Task
 
 TaskLike = str | PathLike[str] | Task
 
-_SETTINGS = ("time_budget", "energy_budget", "step", "tick", "ordered")
+SETTINGS = ("time_budget", "energy_budget", "step", "tick", "ordered")
 
 
 def load_task(world: TaskLike, **options: Any) -> Task:
@@ -30,12 +30,12 @@ def load_task(world: TaskLike, **options: Any) -> Task:
 
 def task_of(world: TaskLike, options: dict[str, Any], others: Iterable[str] = ()) -> Task:
     """`others` are the caller's own options, to be suggested for a misspelt one."""
-    own = {key: value for key, value in options.items() if key not in _SETTINGS}
-    settings = {key: value for key, value in options.items() if key in _SETTINGS}
+    own = {key: value for key, value in options.items() if key not in SETTINGS}
+    settings = {key: value for key, value in options.items() if key in SETTINGS}
 
     def check(known: Iterable[str]) -> None:
         for key in own.keys() - set(known):
-            raise InputError(f"{world}: {unknown('option', key, [*known, *_SETTINGS, *others])}")
+            raise InputError(f"{world}: {unknown('option', key, [*known, *SETTINGS, *others])}")
 
     if isinstance(world, Task):
         check(())

@@ -67,7 +67,7 @@ def _trade_off(
     top = 1.25 * max(axes.get_ylim()[1], 1e-9)
     axes.plot([0, end], [0, profile.power * end], color="tab:red", label="full power throughout")
     axes.set(xlim=(0, end), ylim=(0, top), xlabel="time (s)", ylabel="energy (J)")
-    axes.legend(loc="lower right")
+    axes.legend(loc="upper left")
 
 
 def _by_episode(

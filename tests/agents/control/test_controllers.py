@@ -78,6 +78,18 @@ def test_a_shared_motor_and_a_weight_to_hold_up_are_managed():
     assert play(hoist, "planner")[0].solved
 
 
+def test_a_task_needs_neither_objects_nor_sensors():
+    parts = [
+        Variable("heat"),
+        Motor("heater", reverse=0),
+        Transition("heat += (heater - heat) * dt"),
+    ]
+    oven = Task("oven", parts, [Goal("warm", "heat", 60, 5, hold=1)], time_budget=8)
+    trial = run_trial(oven, "power:0.75", before=1, after=1, record=False)
+    assert [episode.solved for episode in trial.episodes] == [True, True]
+    assert trial.repairs[0].changes == pytest.approx({"heater.power": 75}, rel=0.02)
+
+
 def repaired(world, novelties, **options):
     trial = run_trial(world, novelties, **{"before": 1, "after": 3, "record": False, **options})
     assert not trial.episodes[0].alarm
