@@ -87,6 +87,10 @@ class PointRepair(PointPlanner, RepairAgent):
         self.surprises.append(surprise)
         self._watch.mend()
 
+    def _out_of_curiosity(self, *args: Any, **options: Any) -> Sequence[Action]:
+        """An episode has time for few moves beyond the plan, so a body explores only in need."""
+        return ()
+
 
 class PointOracle(PointPlanner, OracleAgent):
     def tell(self, truth: BodyModel) -> None:
