@@ -45,8 +45,8 @@ def profile(
     estimate, played = Profile(arena.truth()), []
     if agent:
         with redirect_stdout(sys.stderr):
-            length = {"before": 0, "after": episodes, "seed": seed, "record": False}
-            trial = run_trial(world, novelties or [], agent=agent, **length, **chosen)
+            chosen |= {"agent": agent, "before": 0, "after": episodes, "seed": seed}
+            trial = run_trial(world, novelties or [], record=False, **chosen)
         if trial.failure:
             raise InputError(f"agent {agent}: {trial.failure}")
         played = trial.episodes

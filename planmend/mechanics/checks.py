@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from keyword import iskeyword
-from math import inf, isfinite
+from math import inf
 from numbers import Real
 from typing import Any
 
@@ -19,7 +19,7 @@ def number(
     """Return a value as a float, or refuse it by name."""
     if isinstance(value, bool) or not isinstance(value, Real):
         raise InputError(f"{name} must be a number, not {value!r:.60}")
-    if not (abs(value) <= LARGEST and isfinite(value)):
+    if value < -LARGEST or not value <= LARGEST:
         raise InputError(f"{name} must be a finite number within {LARGEST:g}, not {value!r:.60}")
     found = float(value)
     for is_wrong, wanted in (

@@ -88,7 +88,8 @@ class Machine:
 
     def read(self, world: s.Floats, generator: np.random.Generator) -> s.Floats:
         kernel.sense(world, self.sensor_table, generator.random(len(self.sensor_table)))
-        return world[self._readings]
+        readings: s.Floats = world[self._readings]
+        return readings
 
     def met(self, world: s.Floats) -> list[str]:
         times = world[self._met].tolist()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import isfinite, nan, pi
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from planmend.agents.control.evidence import GOAL_NOISE, JUST_MET, MET_AT_THE_END, Channels, Tick
 from planmend.agents.control.tracking import COARSE_STRIDE
@@ -161,7 +162,7 @@ class Replay:
             readings[0] = nan
         energy = np.array([tick.energy for tick in stretch.ticks])
         is_exact = news == MET_AT_THE_END
-        groups = [
+        groups: list[tuple[ArrayLike, ...]] = [
             (readings, channels.noise[self._sensors], channels.resolution[self._sensors], 0),
             (energy if self._has_energy else energy * nan, channels.energy_noise(energy), 0, 1),
             (np.where(is_exact, 0, (news - 0.5) * _FAR), GOAL_NOISE, _FAR * ~is_exact, 0),

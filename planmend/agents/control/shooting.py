@@ -44,7 +44,7 @@ class Shooting:
         for turn in range(self._rounds * (_FIRST if self._is_new else 1)):
             plans = self._variants(is_wild=self._is_new and turn == 0).clip(low, 1)
             self._plan = plans[self._costs(start, plans, met).argmin()]
-        throttles = self._plan[0].copy()
+        throttles: s.Floats = self._plan[0].copy()
         self._plan, self._is_new = np.vstack([self._plan[1:], self._plan[-1:]]), False
         return throttles
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import ceil, pi
+from typing import Any
 
 from planmend.errors import whole_number
 from planmend.mechanics.checks import number
@@ -11,6 +12,7 @@ from planmend.mechanics.task import Task
 
 _TARGET, _TOLERANCE, _TRACK, _USUAL_DISTANCE = 100.0, 5.0, 150.0, 80.0
 _MOST_DIMENSIONS = 10_000
+_ROUGH: dict[str, Any] = {"gravity": 10, "friction": 0.2, "static_friction": 0.3}
 
 
 def drag_race(
@@ -133,9 +135,8 @@ def n_dimensional(dimensions: int = 10, spread: float = 2.0, noise: float = 1.0)
     noise = number("noise", noise, least=0)
     parts: list[Part] = [Variable("slot"), Transition("slot = floor(selector)")]
     for slot, name in enumerate(names):
-        friction = {"gravity": 10, "friction": 0.2, "static_friction": 0.3}
         parts += [
-            Object(name, start=3, spread=spread, bounds=(0, 10), **friction),  # type: ignore[arg-type]
+            Object(name, start=3, spread=spread, bounds=(0, 10), **_ROUGH),
             Motor(f"{name}_motor", name, power=1, reverse=0, hidden=True),
             Sensor(f"{name}_sensor", name, noise=0.05 * noise, decimals=0),
             Transition(f"{name}_motor.command = main", when=f"slot == {slot}"),
@@ -171,16 +172,7 @@ def _cart(
     decimals: int = 1,
 ) -> tuple[list[Part], float]:
     start, target, track = _course(distance, spread)
-    cart = Object(
-        name,
-        start=start,
-        spread=spread,
-        mass=5,
-        gravity=10,
-        friction=0.2,
-        static_friction=0.3,
-        bounds=track,
-    )
+    cart = Object(name, start=start, spread=spread, mass=5, bounds=track, **_ROUGH)
     error *= number("noise", noise, least=0)
     sensor = Sensor(f"{name}_sensor", name, noise=error, decimals=decimals)
     return [cart, Motor(f"{name}_motor", name, power=power), sensor], target
@@ -207,7 +199,7 @@ def _mark(
     return [*there, Goal(name, tool, 1, 0.1, needs=needs, opens=opens, closes=closes)]
 
 
-def _budgets(seconds: float, joules: float, distance: float) -> dict[str, float]:
+def _budgets(seconds: float, joules: float, distance: float) -> dict[str, Any]:
     scale = max(1.0, distance / _USUAL_DISTANCE)
     return {"time_budget": seconds * scale, "energy_budget": joules * scale}
 
