@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planmend.envs.grid.chance import Streams, uniform
-from planmend.jit import compiled, inlined
+from planmend.jit import compiled, inlined, wide
 
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]
@@ -242,7 +242,7 @@ def step(
             agent[ACTION], agent[ENDING], agent[MESSAGE] = actions[w, a], ONGOING, 0
             score[REWARD] = step_reward
 
-            rule = header[FIRST_RULES + actions[w, a]]
+            rule = wide(header[FIRST_RULES + actions[w, a]])
             while not (
                 _matches(grids, agents, w, a, rules, clauses, offsets, members, rule)
                 and _is_drawn(numbers, rule, streams, w)
@@ -266,7 +266,7 @@ def step(
 
             if not agent[QUIET]:
                 agent[QUIET] = True
-                for rule in range(header[AFTER_START], header[AFTER_END]):
+                for rule in range(wide(header[AFTER_START]), wide(header[AFTER_END])):
                     if not _matches(grids, agents, w, a, rules, clauses, offsets, members, rule):
                         continue
                     speaks = rules[rule, PAYS] or rules[rule, TEXT] or rules[rule, FATAL]
