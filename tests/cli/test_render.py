@@ -29,6 +29,11 @@ def test_navigation_names_export_execute_and_render(choice, tmp_path):
     assert run(f"render {choice} --seed 2 --plan plan --out a.png --json")["steps"] == found["cost"]
 
 
+def test_an_abstract_step_fetches_a_key_on_its_way(tmp_path):
+    (tmp_path / "plan").write_text("(reach--goal)")
+    assert run("execute Mazes9 plan --novelty lockeddoor --level abstract --json")["steps"] == 14
+
+
 def test_actions_are_taken_by_id_or_name_until_the_episode_ends():
     shown = run("render HoleyGrid --actions down,1*3,Up,0,0 --out walk.gif --json")
     assert (shown["steps"], shown["snapshot"]["pos"]) == (5, [1, 4])

@@ -21,12 +21,14 @@ class Means:
         self.chores = acts + [rule for rule in world.rules if self.tools and traits.selects(rule)]
         self.free_chores = list(filter(traits.is_free, self.chores))
 
+        # A rule that fails for the lack of an item stands in the way of its action's other rules.
+        rivals = [r for own in world.actions.values() if set(own) & set(acts) for r in own]
         self.carried = {
             part.counter: part.amount
-            for rule in acts
+            for rule in (*rivals, *acts)
             for part in rule.conditions
             if isinstance(part, rules.AtLeast) and isinstance(part.counter, str)
         }
-        """The items that chores call for, such as a block to put down, and how many."""
+        """The items that chores call for, such as a key or a block to put down, and how many."""
 
         self.in_reach = list(dict.fromkeys(p.cell for p in parts if isinstance(p, rules.SetCell)))
