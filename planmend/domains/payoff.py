@@ -64,9 +64,9 @@ def checked_shares(given: object) -> dict[str, float]:
     for key, share in (given or {}).items():
         if str(key).lower() not in shares:
             raise InputError(f"reward_shares: {unknown('key', key, shares)}")
-        if isinstance(share, bool) or not isinstance(share, Real) or not -1e12 <= share <= 1e12:
+        if isinstance(share, bool) or not (isinstance(share, Real) and abs(share) < 1e12):
             raise InputError(
-                f"reward_shares: {key} must be a number from -1e12 to 1e12, not {share!r}"
+                f"reward_shares: {key} must be a number between -1e12 and 1e12, not {share!r}"
             )
         shares[key.lower()] = float(share)
     return shares

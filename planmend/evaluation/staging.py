@@ -88,14 +88,14 @@ class Stage:
         result: execution.Execution = self._plans().execute(arena, percept, plan, keep)
         return result
 
-    def grid(self, render_mode: str | None = None) -> GridEnv:
+    def grid(self) -> GridEnv:
         family = family_of(self.world, self.options).name
         if family == "pddl":
             raise InputError(
                 f"{self.world}: a grid world is needed here, not PDDL; "
                 "`plan` and `validate` take a domain and a problem"
             )
-        env = self.env(render_mode)
+        env = self.env()
         if not isinstance(env, GridEnv):
             raise InputError(f"{self.world} is a {family} world, whose actions no plan names")
         return env
