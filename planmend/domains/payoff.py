@@ -64,7 +64,8 @@ def checked_shares(given: object) -> dict[str, float]:
     for key, share in (given or {}).items():
         if str(key).lower() not in shares:
             raise InputError(f"reward_shares: {unknown('key', key, shares)}")
-        if isinstance(share, bool) or not (isinstance(share, Real) and abs(share) < 1e12):
+        is_number = isinstance(share, Real) and not isinstance(share, bool)
+        if not (is_number and abs(share) < 1e12):
             raise InputError(
                 f"reward_shares: {key} must be a number between -1e12 and 1e12, not {share!r}"
             )
