@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba import njit, typeof
+from numba import cfunc, njit, typeof
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
@@ -14,16 +14,29 @@ wide = cast(Callable[[Any], int], np.int64)
 """Widen a whole number, so that a function which gets it is compiled for one type only."""
 
 
-def compiled(function: FunctionT) -> FunctionT:
+def compiled(function: FunctionT, nogil: bool = False) -> FunctionT:
     """Compile a function that allocates nothing.
 
     Without numba's runtime, arrays are passed with no atomic reference counting, which would
     otherwise take most of a step's time.
     """
     try:
-        return cast(FunctionT, njit(cache=True, _nrt=False)(function))
+        return cast(FunctionT, njit(cache=True, nogil=nogil, _nrt=False)(function))
     except RuntimeError:  # No folder can be written to, so each process compiles for itself.
-        return cast(FunctionT, njit(_nrt=False)(function))
+        return cast(FunctionT, njit(nogil=nogil, _nrt=False)(function))
+
+
+def threaded(function: FunctionT) -> FunctionT:
+    """Compile a function as `compiled` does, and let other threads run meanwhile."""
+    return compiled(function, nogil=True)
+
+
+def callback(function: Callable[..., Any], signature: str) -> Any:
+    """Compile a function for C code to call. Its `address` is valid while the result lives."""
+    try:
+        return cfunc(signature, cache=True, _nrt=False)(function)
+    except RuntimeError:
+        return cfunc(signature, _nrt=False)(function)
 
 
 def inlined(function: FunctionT) -> FunctionT:

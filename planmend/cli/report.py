@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from planmend.cli import options
+from planmend.cli import options, puzzles
 from planmend.evaluation.plain_text import plain_text
 
 if TYPE_CHECKING:
@@ -37,8 +37,12 @@ def report(
     """Print a sweep's tables, and write them as a page, plots, CSV, JSON, Markdown and LaTeX."""
     from rich.console import Console
 
+    from planmend.evaluation.puzzles.results import FILE_NAME, Results
     from planmend.evaluation.report.building import FORMATS, write_report
 
+    if (folder / FILE_NAME).exists():
+        puzzles.present(Results.read(folder), out or folder, as_json)
+        return
     with Console(stderr=True).status("Building the report"):
         result = write_report(
             folder,

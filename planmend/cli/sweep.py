@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from planmend.cli import options
+from planmend.cli import options, puzzles
 from planmend.cli.output import print_json
-from planmend.errors import LimitError
+from planmend.errors import InputError, LimitError
 
 _INTERRUPTED = 130
 
@@ -44,6 +44,13 @@ def sweep(
     as_json: options.Json = False,
 ) -> None:
     """Run every world, novelty, agent and seed of an experiment, keeping each trial as it ends."""
+    if experiment == "ogre":
+        # Its unit is a fold of puzzles and not a trial, so the seeds stand for folds.
+        if scheduler or retry_failed or redo:
+            raise InputError("ogre runs locally and has no trials; see `puzzles eval --help`")
+        folds = seeds or (f"0..{first_seeds - 1}" if first_seeds else None)
+        puzzles.evaluate(experiment, agents, folds, out=out, workers=workers, as_json=as_json)
+        return
     watcher = None
     # A shell starts a background job with Ctrl-C ignored, and a batch system sends SIGTERM.
     stops = (signal.SIGINT, signal.SIGTERM)

@@ -1,5 +1,17 @@
 """How the registry finds this family."""
 
 from planmend.envs.family import Family
+from planmend.envs.puzzles.novelties import NOVELTIES
 
-FAMILY = Family("puzzles", claims=lambda world, options: False, env="")
+_ABOUT = "Add a ball so that two bodies come to touch; `planmend puzzles list` shows the tasks"
+
+FAMILY = Family(
+    "puzzles",
+    claims=lambda world, options: world == "Puzzle",
+    env="planmend.envs.puzzles.env:PuzzleEnv",
+    names=lambda: ["Puzzle"],
+    worlds=lambda: [{"name": "Puzzle", "about": _ABOUT}],
+    novelties=lambda: [
+        {"name": name, "about": f"Puzzle: {novelty.about}"} for name, novelty in NOVELTIES.items()
+    ],
+)

@@ -76,7 +76,7 @@ def _drained(ended: SimpleQueue[Future[Outcome]]) -> list[Future[Outcome]]:
 
 @contextmanager
 def local_pool(site: Site, workers: int | None) -> Iterator[Pool]:
-    count = _cores() if workers is None else whole_number("workers", workers, 1)
+    count = worker_count(workers)
     executor = ThreadPoolExecutor(count)
     try:
         yield Pool(site, executor, lambda: 2 * count)
@@ -85,7 +85,10 @@ def local_pool(site: Site, workers: int | None) -> Iterator[Pool]:
         close(site)
 
 
-def _cores() -> int:
+def worker_count(workers: int | None) -> int:
+    """Default to one a core."""
+    if workers is not None:
+        return whole_number("workers", workers, 1)
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

@@ -39,7 +39,7 @@ def read_experiment(experiment: str | PathLike[str]) -> Experiment:
         named = named_experiments()
         if experiment not in named:
             files = (file.name for file in Path().glob("*.toml"))
-            raise InputError(unknown("experiment", experiment, [*named, *files]))
+            raise InputError(unknown("experiment", experiment, [*named, "ogre", *files]))
         path = named[str(experiment)]
     source = Source(str(experiment))
     file = validate(ExperimentFile, read_toml(path, source), source)

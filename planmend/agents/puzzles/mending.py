@@ -1,0 +1,106 @@
+"""Tells a change of the physics from rough parameters and from chaos, and finds what changed."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from planmend.agents.puzzles.belief import LOOKAHEAD, NAMES, Belief
+from planmend.agents.puzzles.evidence import PRECISION, Evidence
+from planmend.detectors.continuous import ChangeDetector, Parameter, ParameterRepair, find_repair
+from planmend.rigid.physics import BOUNDS, STEP
+from planmend.rigid.scene import Floats
+from planmend.rigid.sighting import STRIDE
+
+_CHAOS = 5e-4
+"""Where physics that differ by this share part ways, no prediction can be expected to hold."""
+_PROOF = 8
+"""How many more frames a repair must predict than the best fit without it."""
+_MOST_REPAIRS = 3
+_NEXT_TO_NOTHING = 0.01
+
+
+@dataclass(frozen=True)
+class Lesson:
+    belief: Belief
+    alarm: str | None = None
+    repairs: tuple[ParameterRepair, ...] = ()
+
+
+def learn(belief: Belief, evidence: Evidence) -> Lesson:
+    fitted, agreed = belief.calibrated(evidence)
+    alarm = None if agreed == evidence.frames else _alarm(belief, evidence, _CHAOS, 2)
+    if alarm is None and (agreed == evidence.frames or not fitted.is_strained):
+        return Lesson(fitted.confirmed(belief, evidence, agreed))
+    # Parameters that were settled may have been dragged along to cover for the one that changed.
+    settled = (name for name, is_so in zip(NAMES, belief.is_settled, strict=True) if is_so)
+    start = replace(fitted.physics, **{name: getattr(belief.physics, name) for name in settled})
+    mended, reached = replace(belief, physics=start), agreed
+    repairs: list[ParameterRepair] = []
+    while reached < evidence.frames and len(repairs) < _MOST_REPAIRS:
+        if not (found := _repair(mended, evidence, reached)):
+            break
+        mended, reached, repair = found
+        repairs.append(repair)
+    if not repairs:
+        alarm = _alarm(fitted, evidence, belief.leeway, 6)
+        return Lesson(belief if alarm or fitted.is_strained else fitted, alarm)
+    # What stays within its leeway was only rough, and is no news.
+    final = {name: getattr(mended.physics, name) for name in belief.departures(mended.physics)}
+    told = tuple(each for repair in repairs if (each := _refined(repair, final)).estimates)
+    if not told:
+        return Lesson(mended)
+    return Lesson(mended, alarm or f"the paths fit only if {told[0].subject} changed", told)
+
+
+def _refined(repair: ParameterRepair, values: dict[str, float]) -> ParameterRepair:
+    """Take out the values that calibration found over the later frames; each is told once."""
+    kept = ((e, values.pop(e.name)) for e in repair.estimates if e.name in values)
+    estimates = (replace(e, value=v, low=min(e.low, v), high=max(e.high, v)) for e, v in kept)
+    return replace(repair, estimates=tuple(estimates))
+
+
+def _alarm(belief: Belief, evidence: Evidence, spread: Floats | float, pairs: int) -> str | None:
+    """Test the errors against how far the paths of nearby physics have strayed by then."""
+    predicted = evidence.predict(belief.physics)
+    strays = [abs(evidence.predict(each) - predicted) for each in belief.variants(spread, pairs)]
+    by_frame = np.maximum.accumulate(np.max(strays, axis=(0, 2)))
+    errors = (evidence.seen - predicted) / (PRECISION + by_frame[:, None])
+    detector = ChangeDetector(evidence.channels)
+    for frame, row in enumerate(errors):
+        if alarm := detector.update(row):
+            seconds = (frame + 1 - alarm.delay) * STRIDE * STEP
+            side = "above" if alarm.is_above else "below"
+            return f"from {seconds:.1f} s on, the {alarm.channel} is {side} its prediction"
+    return None
+
+
+def _repair(
+    belief: Belief, evidence: Evidence, agreed: int
+) -> tuple[Belief, int, ParameterRepair] | None:
+    """Fit the frames up to just past the prediction's failure, and test that on the later ones."""
+    physics = belief.physics
+    values = {name: getattr(physics, name) for name in NAMES if evidence.may_show(name)}
+    parameters = [
+        Parameter(name, value, min(value, BOUNDS[name][0]), max(value, BOUNDS[name][1]))
+        for name, value in values.items()
+    ]
+    for frames in (agreed + LOOKAHEAD, agreed + 1):
+        repair = find_repair(
+            lambda trial, frames=frames: evidence.predict(replace(physics, **trial), frames),  # type: ignore[misc]
+            evidence.seen[:frames],
+            PRECISION,
+            parameters,
+            most=2 if belief.is_settled.any() else 3,
+        )
+        if repair.changes:
+            changed = replace(physics, **{n: _snapped(n, v) for n, v in repair.changes.items()})
+            mended, reached = belief.moved_to(changed).calibrated(evidence)
+            if reached >= min(agreed + _PROOF, evidence.frames):
+                return mended, reached, repair
+    return None
+
+
+def _snapped(name: str, value: float) -> float:
+    """Leeway is a factor, so a fit that is all but 0 would depart from itself at every attempt."""
+    low, _ = BOUNDS[name]
+    return 0.0 if low <= 0 and abs(value) < _NEXT_TO_NOTHING else value

@@ -1,0 +1,1 @@
+"""The OGRE and PHYRE protocol: folds, attempts, scores, and the cache of outcomes."""

@@ -1,0 +1,19 @@
+"""Scores from the number of each task's first solving attempt, which is None if there was none."""
+
+from collections.abc import Iterable
+from math import log
+from statistics import fmean
+
+from planmend.envs.puzzles.puzzle import MOST_ATTEMPTS
+
+
+def auccess(attempts: Iterable[int | None]) -> float:
+    """Return the area under the success curve, from 0 to 100, with early attempts weighing most."""
+    scale = log(MOST_ATTEMPTS + 1)
+    return 100 * fmean(max(1 - log(first) / scale, 0) if first else 0 for first in attempts)
+
+
+def success_curve(attempts: Iterable[int | None]) -> list[float]:
+    """Return the percentage of tasks that are solved within 1, 2, ... 100 attempts."""
+    firsts = [first or MOST_ATTEMPTS + 1 for first in attempts]
+    return [100 * fmean(first <= k for first in firsts) for k in range(1, MOST_ATTEMPTS + 1)]
