@@ -24,7 +24,8 @@ def plan_within_budget(task: Task, effort: int = 1) -> tuple[Step, ...] | None:
     if not grounded.goal_count:
         return None
     distances = finest_distances(grounded)
-    best = _any_plan(grounded, distances, effort * _FINDING)
+    # With an expansion for every fact, a maze of any size is solved outright.
+    best = _any_plan(grounded, distances, effort * max(_FINDING, 2 * grounded.fact_count))
     if best.end is not End.SOLVED:
         return None
     if has_plain_costs(grounded):
