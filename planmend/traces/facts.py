@@ -33,7 +33,7 @@ def fact_of(data: Any) -> Fact:
         # An `Action` holds its arguments as one tuple.
         is_nested = len(data) == 2 and isinstance(data[1], list | tuple)
         words = (data[0], *data[1]) if is_nested else tuple(data)
-        if all(isinstance(word, str | Integral) and type(word) is not bool for word in words):
+        if all(isinstance(word, str | Integral) for word in words):
             return _checked(words)
     raise Misfit(f'expected a name and arguments, such as "(at a b)", but found {shown(data)}')
 
