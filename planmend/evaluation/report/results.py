@@ -8,7 +8,7 @@ from typing import Any
 from planmend.errors import InputError
 from planmend.evaluation.report.figures import Scored, score
 from planmend.evaluation.sweep.experiment import Experiment, Key
-from planmend.evaluation.sweep.store import Result, Run, Skip, Store
+from planmend.evaluation.sweep.store import FILE_NAME, Result, Run, Skip, Store
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def read_results(store: Store) -> Results:
     stored = {result.key: result for result in store.results()}
     runs = list(store.runs().values())
     if not runs:
-        raise InputError("the sweep has stored nothing yet")
+        raise InputError(f"{FILE_NAME}: holds no results yet")
     last = runs[-1]
     places = {place: index for index, place in enumerate(last.experiment.cells)}
     listed = [agent for run in reversed(runs) for agent in run.experiment.agents]

@@ -195,7 +195,8 @@ def open_store(folder: Path, for_writing: bool = False) -> Iterator[Store]:
             raise InputError(f"{path}: is damaged, or is no results file: {error}") from None
         if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN):
             verb = "written" if for_writing else "read"
-            raise LimitError(f"{path}: cannot be {verb}: {error}; is the disk full?") from None
+            hint = "; is the disk full?" * (for_writing and code != sqlite3.SQLITE_FULL)
+            raise LimitError(f"{path}: cannot be {verb}: {error}{hint}") from None
         raise InputError(f"{path}: {error}") from None
 
 

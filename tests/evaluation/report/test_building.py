@@ -156,3 +156,9 @@ def test_a_long_trials_replay_keeps_its_first_and_last_episodes(tmp_path, monkey
     (replay,) = page_data(tmp_path / "out")["replays"]
     assert sorted({moment["episode"] for moment in replay["moments"]}) == [0, 1, 4, 5, 8]
     assert replay["film"]
+
+
+def test_an_experiment_in_which_nothing_applies_has_a_report(tmp_path):
+    run_sweep(experiment(tmp_path, worlds=["Bow-v0"], novelties=["extractincdec"]), tmp_path / "o")
+    result = CliRunner().invoke(app, ["report", str(tmp_path / "o")])
+    assert result.exit_code == 0 and "Skipped Bow-v0 with extractincdec" in result.stdout
