@@ -1,5 +1,6 @@
 """`planmend sweep`."""
 
+import os
 import shlex
 import signal
 import sys
@@ -80,7 +81,8 @@ def sweep(
         typer.echo(f"Stopped. {resume}", err=True)
         if as_json:
             print_json({"error": "interrupted", "resume": command})
-        raise typer.Exit(_INTERRUPTED) from None
+        # All is closed, and an orderly exit with Dask loaded would take a second more.
+        os._exit(_INTERRUPTED)
     finally:
         for number, handler in zip(stops, handlers, strict=True):
             signal.signal(number, handler)

@@ -86,7 +86,7 @@ def in_this_process():
 
     with (
         mock.patch("planmend.evaluation.sweep.pools.perform", perform),
-        mock.patch("planmend.evaluation.sweep.pools._cores", lambda: 1),
+        mock.patch("planmend.evaluation.sweep.pools.worker_count", lambda _: 1),
     ):
         yield
     # A sweep that was stopped may have left a job running, in its own working directory.
