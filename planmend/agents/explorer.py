@@ -38,7 +38,7 @@ class Reach(NamedTuple):
 
     heaviest: float
     most_failures: int
-    """Of searches, in the episode."""
+    """Of searches in the episode. One that runs out of expansions counts as several."""
     has_plan: bool = False
 
 
@@ -89,7 +89,8 @@ class Explorer:
                     route = self._planner(known, list(probes), must_finish)
                     if route.probe:
                         return probes[route.probe], route.actions
-                    self._failures[has_plan] += 1
+                    # A proof that there is no way is mostly quick.
+                    self._failures[has_plan] += 4 if route.status == "timeout" else 1
                     self._out_of_reach.update((experiment, way) for experiment in batch)
         return None
 

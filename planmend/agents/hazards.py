@@ -4,10 +4,11 @@ A plan takes each outcome of chance for a choice, so it cannot see a slip into a
 the states in reach are few, they are all weighed instead.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from planmend.planning.formulas import Formula
 from planmend.planning.matching import holds
@@ -17,9 +18,15 @@ from planmend.planning.state import State
 
 _MOST_STATES = 1500
 _MOST_SWEEPS = 2000
-_DEATH = 10_000
-"""What it costs, as a multiple of the dearest action."""
-_DEAD, _GOAL = range(2)
+_DEATHS = (30.0, 200.0, 10_000.0)
+"""What it may be taken to cost, as multiples of the dearest action."""
+_NEVER = 100_000.0
+_PATIENCE = 8
+"""Caution may take twice the steps that boldness takes, and this many more."""
+_DEAD, _GOAL, _START = range(3)
+
+_Edge = tuple[int, int, float, float]
+"""A move, the state that it may lead to, the chance of that, and its cost."""
 
 
 def is_hazardous(model: Model) -> bool:
@@ -30,9 +37,9 @@ def is_hazardous(model: Model) -> bool:
 
 def safest_policy(model: Model, start: State, goal: Formula) -> dict[State, Action] | None:
     """Return an action for each state from which the goal can be reached; None if too many."""
-    numbers, states = {start: 2}, [start]
+    numbers, states = {start: _START}, [start]
     moves: list[tuple[int, Action]] = []
-    edges: list[tuple[int, int, float, float]] = []
+    edges: list[_Edge] = []
     for state in states:
         for action in _applicable(model, state):
             for outcome in predict(model, state, action):
@@ -48,19 +55,34 @@ def safest_policy(model: Model, start: State, goal: Formula) -> dict[State, Acti
             return None
     if not edges:
         return {}
+    chosen = _best_moves(np.array([source for source, _ in moves]), edges, len(states) + 2)
+    return {states[moves[move][0] - 2]: moves[move][1] for move in chosen}
+
+
+def _best_moves(sources: NDArray[np.int64], edges: Sequence[_Edge], count: int) -> list[int]:
+    """Return the most cautious moves that do not dawdle, since time runs out too."""
     owners, targets, chances, costs = map(np.array, zip(*edges, strict=True))
-    sources, unit = np.array([source for source, _ in moves]), max(costs.max(), 1.0)
-    worst = _DEATH * unit
-    values = np.full(len(states) + 2, worst)
-    values[_GOAL] = 0
-    for _ in range(_MOST_SWEEPS):
-        worth = np.bincount(owners, chances * (costs + unit / 1000 + values[targets]))
-        before = values.copy()
-        np.minimum.at(values, sources, worth)
-        if np.allclose(before, values, rtol=0, atol=unit / 1e6):
+    prices = costs / max(costs.max(), 1e-9) + 1e-3
+    best: list[int] = []
+    quickest = None
+    for death in _DEATHS:
+        values, steps = np.full(count, _NEVER), np.zeros(count)
+        values[_DEAD], values[_GOAL] = death, 0
+        # Dying must never look like a way out.
+        is_suicide = np.bincount(owners, chances * (targets == _DEAD)) > 0.999999
+        for _ in range(_MOST_SWEEPS):
+            worth = np.bincount(owners, chances * (prices + values[targets])) + _NEVER * is_suicide
+            before = values.copy()
+            np.minimum.at(values, sources, worth)
+            moves = np.flatnonzero(worth <= values[sources] + 1e-9)[::-1]
+            steps[sources[moves]] = np.bincount(owners, chances * (1 + steps[targets]))[moves]
+            if np.allclose(before, values, rtol=0, atol=1e-4):
+                break
+        quickest = quickest or steps[_START]
+        if steps[_START] > 2 * quickest + _PATIENCE:
             break
-    best = (int(move) for move in np.argsort(-worth, kind="stable") if worth[move] < worst)
-    return {states[moves[move][0] - 2]: moves[move][1] for move in best}
+        best = [int(move) for move in moves if worth[move] < _NEVER / 2]
+    return best
 
 
 def _applicable(model: Model, state: State) -> Iterator[Action]:

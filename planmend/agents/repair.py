@@ -22,10 +22,10 @@ from planmend.planning.state import State
 
 _EXPERIMENT = Effort(4000)
 _SETTLED = Effort(60_000, is_thorough=True)
-_WITH_A_PLAN = Reach(heaviest=1.6, most_failures=12, has_plan=True)
-_IN_A_DEAD_END = Reach(heaviest=1.0, most_failures=40)
-_BEFORE_A_GAMBLE = Reach(heaviest=1.75, most_failures=80)
-_AT_ANY_PRICE = Reach(heaviest=5.0, most_failures=80)
+_WITH_A_PLAN = Reach(heaviest=1.6, most_failures=24, has_plan=True)
+_IN_A_DEAD_END = Reach(heaviest=1.0, most_failures=100)
+_BEFORE_A_GAMBLE = Reach(heaviest=1.75, most_failures=200)
+_AT_ANY_PRICE = Reach(heaviest=5.0, most_failures=200)
 _EXPERIMENTS_AN_EPISODE = 100
 _RETRIES = 3
 """How often an action that fails out of turn is tried again on the spot, in case it was chance."""

@@ -96,8 +96,14 @@ def _lines(mender: Mender, action: str, shares: Mapping[str, float] | None) -> I
     is_costly = shares is None or shares.get(action, 0) >= _WORTH_IMPROVING
     is_needed = shares is None or action in shares
     for case in working if language.new else ():
-        if is_costly:
-            yield _Line(action, Doubt(case, 0.8 * (shares is None), 1), NEW_NAMES, about_new_things)
+        if shares is None:
+            # Whatever the action was to do, the point is what the new thing does.
+            weight = 0.3 if case.parameters or found.behaviour.parameters else 1.3
+            yield _Line(
+                action, Doubt(replace(case, effects=()), weight, 1), NEW_NAMES, about_new_things
+            )
+        elif is_costly:
+            yield _Line(action, Doubt(case, 0.0, depth=1), NEW_NAMES, about_new_things)
         for test in tests_of(case) if is_needed else ():
             for names in stand_ins(test, language) if is_costly or isinstance(test, Atom) else ():
                 weight = 0.7 if is_costly else 1.0

@@ -11,6 +11,8 @@ from planmend.planning.model import Case
 
 _SIZE_OF_A_LOSS = 1.2
 _HEAVIEST_GUESS = 2.5
+_HEAVIEST_SURE_GUESS = 0.49
+"""Only that something new stood in the way weighs so little."""
 _HEAVIEST_PRESUMPTION = 1.12
 
 
@@ -47,8 +49,8 @@ def never_seen_to_work(
     """Return the case with the likeliest precondition, or None to withdraw it."""
     if not case.fatal:
         findings.doubts.append(Doubt(case, 0.0, depth=3, is_loss=True))
-    guess = judge.separate(case, [], refused) if guesses else None
-    if guess and guess.weight <= _HEAVIEST_GUESS:
+    guess = judge.separate(case, [], refused)
+    if guess and guess.weight <= (_HEAVIEST_GUESS if guesses else _HEAVIEST_SURE_GUESS):
         findings.keep_rivals(case, guess, is_safe=False)
         return _with_precondition(case, guess, findings)
     name = f"{judge.base.name} {case.label}".strip()
