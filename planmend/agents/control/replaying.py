@@ -17,6 +17,7 @@ from planmend.mechanics.task import PartT, Task
 
 _FAR = 1e3
 """Whether a goal holds is a reading too: its depth lies between 0 and this, on one side."""
+_SHARP = 3 * GOAL_NOISE
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,7 +150,9 @@ class Replay:
             at_end, nearest = (
                 np.maximum.reduceat(x, self._firsts, axis=1) for x in (sizes[1:], swept)
             )
-            parts.append((1 - np.where(news == JUST_MET, nearest, at_end)).clip(-_FAR / 2).ravel())
+            depths = 1 - np.where(news == JUST_MET, nearest, at_end)
+            # Unflattened, a goal would be a wall between overshooting it and falling short.
+            parts.append(_SHARP * np.arcsinh(depths.ravel() / _SHARP))
         return np.hstack(parts)
 
     def _observed(self, index: int) -> s.Floats:
