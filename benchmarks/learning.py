@@ -15,6 +15,7 @@ import contextlib
 import hashlib
 import io
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -87,7 +88,9 @@ def plan(domain, problem, seconds, cache):
     key = hashlib.sha256(f"{domain}{problem.read_text()}{SEARCH}{seconds}".encode()).hexdigest()
     entry = cache / f"{key[:32]}.json"
     if not entry.exists():
-        Path("domain.pddl").write_text(domain)
+        # Some problems spell their domain's name otherwise, which Fast Downward refuses.
+        name = re.search(r"\(:domain\s+([^\s)]+)", problem.read_text())[1]
+        Path("domain.pddl").write_text(re.sub(r"\(domain \S+\)", f"(domain {name})", domain))
         Path("sas_plan").unlink(missing_ok=True)
         driver = package_folder("up_fast_downward") / "downward" / "fast-downward.py"
         limits = ["--overall-time-limit", f"{seconds}s", "--overall-memory-limit", "2G"]
