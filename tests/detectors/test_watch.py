@@ -150,7 +150,7 @@ def test_steps_from_before_the_world_changed_do_not_spoil_the_repair(
 
 
 def test_a_change_that_has_ended_leaves_the_domain_as_it_was(tmp_path):
-    worlds = ["believed", "true", "true", "believed", "believed"]
+    worlds = ["believed", "true", "true", *["believed"] * 4]
     tasks = (bakery_task("smaller-yield", world) for world in worlds)
     watch = Watch(BAKERY)
     watch.replay(write_lines(tmp_path / "t", (line for task in tasks for line in lines(task))))
