@@ -7,12 +7,13 @@ change has the same six, so the scores are of the same tasks.
 
 import argparse
 import sys
+from copy import deepcopy
 from statistics import fmean
 
 from planmend.envs.puzzles.phyre import import_tasks
-from planmend.evaluation.episodes import Episode
-from planmend.evaluation.trial import _play_with as play_with
-from planmend.evaluation.trial import prepare_trial
+from planmend.evaluation.episodes import Episode, Referee
+from planmend.evaluation.player import Player
+from planmend.evaluation.trial import Trial, prepare_trial
 from planmend.puzzles import auccess, find_puzzles
 
 PARAMETERS = ("gravity", "friction", "bounce", "density:green", "density:red", "density:gray")
@@ -21,9 +22,18 @@ BEFORE, AFTER = 3, 3
 DETECTED, FALSE_ALARMS, REGAINED = 0.95, 0.01, 0.9
 
 
-def play(novelties: list[str], agent: str, seed: int, tasks: list, first: int = 1) -> list[Episode]:
+def play(trial: Trial, player: Player, numbers: range) -> list[Episode]:
+    episodes = [trial.blank_episode(number) for number in numbers]
+    for episode in episodes:
+        Referee(trial.arena, trial.schedule, player).play(episode)
+    return episodes
+
+
+def begin(novelties: list[str], agent: str, seed: int, tasks: list) -> tuple[Trial, Player]:
     trial = prepare_trial("Puzzle", novelties, agent, BEFORE, AFTER, seed, options={"task": tasks})
-    return play_with(trial, trial.entrant, trial.numbers[first - 1 :])
+    player = Player(trial.entrant)
+    player.build(trial.arena.prior(), seed=seed)
+    return trial, player
 
 
 def delay(episodes: list[Episode]) -> float | None:
@@ -51,24 +61,30 @@ def main() -> int:
         "--planner", action="store_true", help="Also run the agent that never mends."
     )
     arguments = parser.parse_args()
-    import_tasks()
-    tasks = [puzzle for puzzle in find_puzzles("virtual-tools") if not puzzle.solves_itself]
+    marked = import_tasks()[0].solve_themselves
+    tasks = [puzzle for puzzle in find_puzzles("virtual-tools") if puzzle.id not in marked]
     rows: dict[str, list[tuple]] = {change: [] for change in CHANGES}
     false_alarms = 0
     for seed in range(arguments.first_seed, arguments.first_seed + arguments.trials):
         change = CHANGES[seed % len(CHANGES)]
-        usual, novel = play([], "repair", seed, tasks), play([change], "repair", seed, tasks)
-        false_alarms += any(episode.alarm for episode in usual)
-        scores = [score(episodes[BEFORE:]) for episodes in (usual, novel)]
+        unchanged, player = begin([], "repair", seed, tasks)
+        changed, _ = begin([change], "repair", seed, tasks)
+        before, later = (
+            play(unchanged, player, unchanged.numbers[:BEFORE]),
+            changed.numbers[BEFORE:],
+        )
+        novel, usual = play(changed, deepcopy(player), later), play(unchanged, player, later)
+        false_alarms += any(episode.alarm for episode in before + usual)
+        scores = [score(usual), score(novel)]
         if arguments.planner:
-            scores.append(score(play([change], "planner", seed, tasks, BEFORE + 1)))
+            scores.append(score(play(*begin([change], "planner", seed, tasks), later)))
         rows[change].append((delay(novel), *scores))
         print(seed, change, rows[change][-1], false_alarms, file=sys.stderr, flush=True)
     rows["all"] = [row for own in rows.values() for row in own]
     more = " Never mending |" * arguments.planner
     print(f"| Change | Trials affected | Alarm in time | AUCCESS without | With |{more}")
     print("|---" * (5 + arguments.planner) + "|")
-    for change, own in rows.items():
+    for change, own in filter(lambda entry: entry[1], rows.items()):
         timely = [row[0] <= 2 for row in own if row[0] is not None]
         means = [fmean(column) for column in list(zip(*own, strict=True))[1:]]
         figures = " | ".join(f"{mean:.1f}" for mean in means)

@@ -1,13 +1,21 @@
 """Tells a change of the physics from rough parameters and from chaos, and finds what changed."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from planmend.agents.puzzles.belief import LOOKAHEAD, NAMES, Belief
 from planmend.agents.puzzles.evidence import PRECISION, Evidence
-from planmend.detectors.continuous import ChangeDetector, Parameter, ParameterRepair, find_repair
-from planmend.rigid.physics import BOUNDS, STEP
+from planmend.detectors.continuous import (
+    ChangeDetector,
+    Estimate,
+    Parameter,
+    ParameterRepair,
+    find_repair,
+)
+from planmend.rigid.physics import BOUNDS, STEP, Physics
 from planmend.rigid.scene import Floats
 from planmend.rigid.sighting import STRIDE
 
@@ -84,20 +92,35 @@ def _repair(
         Parameter(name, value, min(value, BOUNDS[name][0]), max(value, BOUNDS[name][1]))
         for name, value in values.items()
     ]
-    for frames in (agreed + LOOKAHEAD, agreed + 1):
-        repair = find_repair(
-            lambda trial, frames=frames: evidence.predict(replace(physics, **trial), frames),  # type: ignore[misc]
-            evidence.seen[:frames],
-            PRECISION,
-            parameters,
-            most=2 if belief.is_settled.any() else 3,
-        )
-        if repair.changes:
-            changed = replace(physics, **{n: _snapped(n, v) for n, v in repair.changes.items()})
-            mended, reached = belief.moved_to(changed).calibrated(evidence)
-            if reached >= min(agreed + _PROOF, evidence.frames):
-                return mended, reached, repair
+    for most, frames in ((1, agreed + LOOKAHEAD), (3, agreed + LOOKAHEAD), (2, agreed + 1)):
+        predict = partial(_predict, evidence, physics, frames)
+        repair = find_repair(predict, evidence.seen[:frames], PRECISION, parameters, most=most)
+        # The later frames may tell apart what these could not.
+        readings = [repair.estimates, *repair.rivals] if repair.changes else []
+        tested = [_tested(belief, evidence, estimates) for estimates in readings]
+        reached = max((explained for _, explained in tested), default=0)
+        if reached >= min(agreed + _PROOF, evidence.frames):
+            best, *rivals = (n for n, (_, explained) in enumerate(tested) if explained == reached)
+            others = tuple(readings[n] for n in rivals)
+            return (
+                tested[best][0],
+                reached,
+                replace(repair, estimates=readings[best], rivals=others),
+            )
     return None
+
+
+def _predict(
+    evidence: Evidence, physics: Physics, frames: int, values: Mapping[str, float]
+) -> Floats:
+    return evidence.predict(replace(physics, **values), frames)
+
+
+def _tested(
+    belief: Belief, evidence: Evidence, estimates: Iterable[Estimate]
+) -> tuple[Belief, int]:
+    values = {each.name: _snapped(each.name, each.value) for each in estimates}
+    return belief.moved_to(replace(belief.physics, **values)).calibrated(evidence)
 
 
 def _snapped(name: str, value: float) -> float:

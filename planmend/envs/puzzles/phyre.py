@@ -22,7 +22,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from planmend.domains.source import FORMAT_VERSION, Source
+from planmend.domains.source import FORMAT_VERSION
 from planmend.envs.puzzles import storage
 from planmend.envs.puzzles.places import cache_folder
 from planmend.envs.puzzles.puzzle import Puzzle
@@ -187,6 +187,9 @@ def template(name: str) -> list[Puzzle]:
 
 @lru_cache(maxsize=128)
 def _template(path: Path, name: str) -> list[Puzzle]:
+    # The zip's checksums stand in for the checks of a user's file, which take four times as long.
     with _opened(path) as archive:
-        text = archive.read(f"{name}.json").decode()
-    return storage.loads(text, Source(f"{path}/{name}.json"))
+        return [
+            Puzzle(each["id"], Scene(tuple(map(Body.from_json, each["bodies"]))), each["balls"])
+            for each in json.loads(archive.read(f"{name}.json"))["puzzles"]
+        ]
