@@ -93,9 +93,10 @@ class PointRepair(PointPlanner, RepairAgent):
 
 
 class PointOracle(PointPlanner, OracleAgent):
-    def tell(self, truth: BodyModel) -> None:
-        self._watch = MotionWatch(truth.dynamics)
-        self.model = truth.symbolic
+    def tell(self, model: Model) -> None:
+        assert isinstance(model, BodyModel)
+        self._watch = MotionWatch(model.dynamics)
+        super().tell(model.symbolic)
 
 
 _BUILDS: dict[str, Any] = {"repair": PointRepair, "planner": PointPlanner, "oracle": PointOracle}
