@@ -18,7 +18,7 @@ from planmend.planning.state import State
 
 _MOST_STATES = 1500
 _MOST_SWEEPS = 2000
-_DEATHS = (30.0, 200.0, 10_000.0)
+_DEATHS = (100.0, 10_000.0)
 """What it may be taken to cost, as multiples of the dearest action."""
 _NEVER = 100_000.0
 _PATIENCE = 8
@@ -69,7 +69,7 @@ def _best_moves(sources: NDArray[np.int64], edges: Sequence[_Edge], count: int) 
         values, steps = np.full(count, _NEVER), np.zeros(count)
         values[_DEAD], values[_GOAL] = death, 0
         # Dying must never look like a way out.
-        is_suicide = np.bincount(owners, chances * (targets == _DEAD)) > 0.999999
+        is_suicide = np.bincount(owners, chances * (targets == _DEAD)) > 0.5
         for _ in range(_MOST_SWEEPS):
             worth = np.bincount(owners, chances * (prices + values[targets])) + _NEVER * is_suicide
             before = values.copy()

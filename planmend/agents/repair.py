@@ -10,7 +10,7 @@ from planmend.agents.outlooks import barring, cost_shares, wary, working_part
 from planmend.agents.planner import DEFAULT_TIMEOUT, PlannerAgent
 from planmend.agents.routes import Effort, Route, find_route
 from planmend.detectors.experiments import Experiment, experiments
-from planmend.detectors.gambles import gambles
+from planmend.detectors.gambles import best_gamble
 from planmend.detectors.mender import Mender
 from planmend.detectors.monitor import Surprise, Transition
 from planmend.detectors.report import Repair, repairs_of
@@ -198,6 +198,9 @@ class RepairAgent(PlannerAgent):
             )
         if now.outlook.is_dead_end:
             return self._explore(_IN_A_DEAD_END)
+        if any(t.observed.died for t in self._alarmed_mender().transitions()):
+            # It is a death that closed the way, and experiments keep clear of what kills.
+            return self._gamble() or self._explore(_AT_ANY_PRICE)
         return self._explore(_BEFORE_A_GAMBLE) or self._gamble() or self._explore(_AT_ANY_PRICE)
 
     def _explore(self, reach: Reach, shares: dict[str, float] | None = None) -> Sequence[Action]:
@@ -214,11 +217,11 @@ class RepairAgent(PlannerAgent):
         if self._now.outlook.has_gambled:
             return ()
         self._now.outlook.has_gambled = True
-        models = gambles(self._alarmed_mender(), self._usable_model())
-        return next(filter(None, (self._route(model, self._state) for model in models)), ())
+        return best_gamble(self._alarmed_mender(), self._usable_model(), self._route)
 
-    def _route(self, model: Model, start: State) -> Sequence[Action]:
-        return find_route(model, start, self._goal, self._effort, self._timeout).actions
+    def _route(self, model: Model, start: State | None = None) -> Sequence[Action]:
+        start = start or self._state
+        return find_route(model, start, self._goal, _EXPERIMENT, self._timeout).actions
 
     def _route_by(self, model: Model, probes: Sequence[Probe], must_finish: bool) -> Route:
         goal = self._goal if must_finish else None

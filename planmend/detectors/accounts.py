@@ -186,7 +186,8 @@ class Account:
         if successes:
             yield from nearest(others, successes, rules)
             usual = self._prior.actions[action]
-            if strays := [t for t in successes if not _applies(usual, t)]:
+            strays = [t for t in successes if not _applies(usual, t)]
+            if strays := strays or (successes if parameters else []):
                 moved = (
                     (
                         replace(usual, cases=(*usual.cases[:i], other, *usual.cases[i + 1 :])),
@@ -194,7 +195,7 @@ class Account:
                     )
                     for i, case in enumerate(usual.cases)
                     if case.effects
-                    for other, edit in retargetings(case, language)
+                    for other, edit in retargetings(case, parameters, language)
                 )
                 yield from nearest(moved, strays, rules)
         else:

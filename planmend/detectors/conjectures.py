@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
-from itertools import islice
+from itertools import islice, takewhile
 
 from planmend.detectors.conditions import Candidate, Contrast, Literal
 from planmend.detectors.features import Claim
@@ -21,12 +21,7 @@ def conjectures(tries: Contrast, depth: int) -> Iterator[Conjecture]:
     """Yield each least conjunction, of up to `depth` literals, that held in none of the tries."""
     # What a further literal adds, as a share of its weight. Many are expected where many may be.
     share = 0.5 if depth > 3 else 0.9
-    light: list[Candidate] = []
-    for candidate in tries.conjectural_literals():
-        if candidate[0].weight > _HEAVIEST_LITERAL or len(light) == _MOST_LITERALS:
-            break
-        if candidate[1] != tries.everywhere and _is_worth_trying(candidate, tries):
-            light.append(candidate)
+    light = list(islice(_plausible(tries), _MOST_LITERALS))
     company = list(islice((i for i, (_, true_in) in enumerate(light) if true_in), _MOST_IN_COMPANY))
     waiting: list[tuple[float, tuple[int, ...], int]] = [
         (literal.weight, (index,), true_in) for index, (literal, true_in) in enumerate(light)
@@ -42,9 +37,19 @@ def conjectures(tries: Contrast, depth: int) -> Iterator[Conjecture]:
         elif len(chosen) < depth:
             for index in company:
                 literal, mask = light[index]
-                if index > chosen[-1] and true_in & ~mask and not _clashes(literal, members, tries):
+                if index > chosen[-1] and true_in & ~mask and not clashes(literal, members, tries):
                     heavier = weight + share * literal.weight
                     heappush(waiting, (heavier, (*chosen, index), true_in & mask))
+
+
+def untried(tries: Contrast) -> Iterator[Candidate]:
+    """Yield the single literals that held in none of the tries."""
+    return (c for c in _plausible(tries) if not c[1] and tries.is_open(c[0]))
+
+
+def _plausible(tries: Contrast) -> Iterator[Candidate]:
+    light = takewhile(lambda c: c[0].weight <= _HEAVIEST_LITERAL, tries.conjectural_literals())
+    return (c for c in light if c[1] != tries.everywhere and _is_worth_trying(c, tries))
 
 
 def about_new_things(tries: Contrast) -> Iterator[Conjecture]:
@@ -54,7 +59,7 @@ def about_new_things(tries: Contrast) -> Iterator[Conjecture]:
             return
         role = tries.features.listed[literal.feature].role if isinstance(literal, Claim) else None
         # "Anywhere near" stands for each single place nearby.
-        is_plain = literal.weight < 0.6 or (role and not role.is_narrow)
+        is_plain = literal.weight < 0.65 or (role and not role.is_narrow)
         is_presence = isinstance(literal, Claim) and not literal.negated
         if (
             literal.is_about_new
@@ -85,7 +90,7 @@ def _is_least(members: Sequence[Candidate], everywhere: int) -> bool:
     return True
 
 
-def _clashes(literal: Literal, members: Sequence[Candidate], tries: Contrast) -> bool:
+def clashes(literal: Literal, members: Sequence[Candidate], tries: Contrast) -> bool:
     """Whether both say which object a role holds, or both bound one number."""
     if not isinstance(literal, Claim):
         return any(getattr(other, "quantity", None) == literal.quantity for other, _ in members)

@@ -128,7 +128,10 @@ def _after_a_loss(mender: Mender, action: str, doubt: Doubt, is_stuck: bool) -> 
         yield _Line(action, Doubt(doubt.case, 0.2 if age > 1 else 1.2), OLD_REPAIRS)
     if any(t.observed.succeeded for t in tries):
         return
-    for case, edit in retargetings(doubt.case, mender.language) if is_stuck else ():
+    visible = mender.fits[action].behaviour.parameters
+    for case, edit in (
+        retargetings(doubt.case, visible, mender.language) if is_stuck or visible else ()
+    ):
         yield _Line(action, Doubt(case, 0.6 + edit.size / 2), action)
     if lookalikes := mender.lookalikes.get(action):
         lost = replace(mender.fits[action].behaviour, cases=(doubt.case,))

@@ -71,10 +71,12 @@ class Features:
     def claims(self) -> list[Claim]:
         """Likeliest first: what is simple, new or familiar weighs less."""
         claims = []
+        new = self._language.new
+        from_new = {r for r in self.roles.all if any(step.term in new for step in r.path)}
         breadths = {role: role.breadth for role in self.roles.all}
         for number, feature in enumerate(self.listed):
-            is_new = feature.member in self._language.new
-            weight = self._weight(feature)
+            is_new = feature.member in new or feature.role in from_new
+            weight = self._weight(feature) / (2 if is_new else 1)
             # A new thing that is there is a likelier obstacle than one that is missing.
             denied = weight * 0.55 if is_new else weight + 0.02
             # Among equals, the condition that is hardest to meet is the safest guess.
@@ -179,6 +181,8 @@ class Features:
         if feature.member is None:
             return weight + (0.4 if role.predicate in language.changing else 1.0)
         if feature.member not in language.vocabulary.constants or not language.is_closed(role.type):
+            if role.term and feature.member in language.new:
+                return _DIRECT
             if role.term or not self.roles.visible:
                 return weight + 0.6
             return weight - 0.5 + _DIRECT - 1 if _is_direct(role) else weight
@@ -186,8 +190,6 @@ class Features:
             return _FAMILIAR
         if role.key in language.familiar_roles:
             weight = min(weight, _DIRECT + role.weight / 100)
-        if feature.member in language.new:
-            return weight / 2
         return weight + 0.5 * (role.type not in language.used_types)
 
 

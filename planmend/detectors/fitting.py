@@ -151,4 +151,9 @@ class _Fitter:
 
     def _marking(self, case: Case, group: Group, groups: Sequence[Group]) -> Distinction | None:
         others = [t for other in groups if other is not group for t in other.transitions]
-        return self._judge.distinguish(case, group.transitions, others)
+        judge, own = self._judge, group.transitions
+        marks = [judge.distinguish(case, own, others)]
+        # Chance plays no part where the outcome's own needs are not met.
+        if len(possible := judge.matching(group.variant.case, others)) < len(others):
+            marks.append(judge.by_chance(case, own, possible))
+        return min(filter(None, marks), key=lambda mark: mark.size, default=None)

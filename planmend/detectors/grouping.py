@@ -7,9 +7,10 @@ from typing import NamedTuple
 from planmend.detectors.edits import edit_of
 from planmend.detectors.effects import Variant, variants
 from planmend.detectors.features import features_of
+from planmend.detectors.findings import requiring
 from planmend.detectors.judge import Judge, Transitions
 from planmend.detectors.monitor import Transition
-from planmend.planning.formulas import Compare, Formula, SetAtom, Update, is_negative, minus
+from planmend.planning.formulas import Atom, Compare, Formula, SetAtom, Update, is_negative, minus
 from planmend.planning.model import Case
 
 _FEW_VARIANTS = 3
@@ -50,6 +51,8 @@ def grouped(case: Case, acted: Transitions, judge: Judge) -> list[Group]:
     # Many outcomes that hardly ever repeat are a list of the evidence, not an explanation of it.
     if len(groups) > _FEW_VARIANTS and len(acted) < 2 * len(groups):
         return []
+    if len(groups) > 1 or not case.effects:
+        groups = [_with_footing(group, case, judge) for group in groups]
     return sorted(groups, key=lambda group: bool(group.variant.edits))
 
 
@@ -97,6 +100,35 @@ def _with_needs(group: Group, original: Case, judge: Judge) -> Group:
             judge.matches(stricter, t) for t in group.transitions
         ):
             case, edits = stricter, (*edits, edit_of("add precondition", [need], size=0))
+    return Group(Variant(case, edits), group.transitions)
+
+
+def _with_footing(group: Group, original: Case, judge: Judge) -> Group:
+    """A pointer is taken to move to a newly named place only if that is like those it went to."""
+    case, edits, language = group.variant.case, group.variant.edits, judge.language
+    added = {
+        parameter.name for parameter in case.parameters if parameter not in original.parameters
+    }
+    moves = (e.atom for e in case.effects if isinstance(e, SetAtom) and e.true)
+    pointers = language.vocabulary.pointers
+    for place in (m.args[0] for m in moves if m.predicate in pointers and m.args[0] in added):
+        for predicate in sorted(language.single_valued):
+            _, *rest = language.vocabulary.predicates[predicate]
+            if len(rest) != 1 or not language.is_closed(rest[0].type):
+                continue
+            seen = {
+                row[1]
+                for t in group.transitions
+                for row in t.before.relation(predicate).lookup(
+                    (0,), ((judge.bind(case, t) or {})[place],)
+                )
+            }
+            if len(seen) == 1 and not language.is_closed(
+                next(p.type for p in case.parameters if p.name == place)
+            ):
+                need = Atom(predicate, (place, *seen))
+                case = requiring(case, need)
+                edits = (*edits, edit_of("add precondition", [need], size=0))
     return Group(Variant(case, edits), group.transitions)
 
 

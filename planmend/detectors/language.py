@@ -40,7 +40,7 @@ class Language:
         self.used_types = frozenset(vocabulary.constants.get(name) for name in named)
         self.landmarks = [
             Parameter(name, type_name)
-            for name, type_name in vocabulary.constants.items()
+            for name, type_name in {**new_objects, **vocabulary.constants}.items()
             if not self.is_closed(type_name)
         ][:_MOST_LANDMARKS]
         """The constants among objects that otherwise differ from problem to problem."""

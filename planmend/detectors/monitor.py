@@ -109,14 +109,11 @@ def check_transition(model: Model, transition: Transition) -> Surprise | None:
 
 
 def new_objects(model: Model, state: State) -> dict[str, str]:
-    """Return the unknown objects of closed types. Others come and go freely."""
-    vocabulary = model.vocabulary
-    return {
-        name: state.objects[name]
-        for type_name in vocabulary.closed_types
-        for name in state.objects.of_type(type_name)
-        if name not in vocabulary.constants
-    }
+    """Return the unknown objects that are here to stay. Others come and go freely."""
+    vocabulary, objects = model.vocabulary, state.objects
+    closed = (name for type_name in vocabulary.closed_types for name in objects.of_type(type_name))
+    lasting = (*closed, *objects.constants)
+    return {name: objects[name] for name in lasting if name not in vocabulary.constants}
 
 
 def check_names(model: Model, state: State, actions: Iterable[str]) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice, permutations
+from itertools import combinations, islice, permutations
 
 from planmend.detectors.edits import Edit
 from planmend.detectors.features import features_of
@@ -87,8 +87,17 @@ def copies(behaviour: Behaviour, action: str, language: Language) -> Iterator[Or
         yield copy, (Edit("copy operator", behaviour.name + told, 0.5),)
 
 
-def retargetings(case: Case, language: Language) -> Iterator[tuple[Case, Edit]]:
+def retargetings(
+    case: Case, visible: Sequence[Parameter], language: Language
+) -> Iterator[tuple[Case, Edit]]:
     """Yield the case at work on another object, such as the cell two ahead for the one ahead."""
+    for one, other in combinations(visible, 2):
+        if one.type == other.type:
+            swapped = renamed(case, {one.name: other.name, other.name: one.name})
+            yield (
+                swapped,
+                Edit("retarget", f"{one.name} and {other.name} exchange their roles", 0.5),
+            )
     binding = [condition for condition in case.conditions if condition not in tests_of(case)]
     pointing = [c for c in binding if getattr(c, "predicate", "") in language.vocabulary.pointers]
     pointed = set().union(*map(free_variables, pointing))

@@ -51,9 +51,16 @@ def is_subtype(own: str, wanted: str, parents: Parents) -> bool:
 class Objects(Mapping[str, str]):
     """Each object's name and type."""
 
-    def __init__(self, types: Mapping[str, str], parents: Parents | None = None) -> None:
+    def __init__(
+        self,
+        types: Mapping[str, str],
+        parents: Parents | None = None,
+        constants: Iterable[str] = (),
+    ) -> None:
         self._types = dict(types)
         self.parents = parents or {}
+        self.constants = tuple(constants)
+        """Those that every problem of this world has, where that is known."""
         self._by_type: dict[str, dict[str, None]] = {}
 
     def of_type(self, type_name: str) -> Mapping[str, None]:

@@ -105,7 +105,7 @@ def _with(survey: Survey, task: Task, name: str, kind: str, model: str, is_twin:
         metric = None if task.metric is None else substitute(task.metric, {model: name})
         task = replace(task, goal=substitute(task.goal, {model: name}), metric=metric)
     state = State.of(types, atoms, values)
-    state.objects = Objects(types, init.objects.parents)
+    state.objects = Objects(types, init.objects.parents, [*init.objects.constants, name])
     return replace(task, init=state)
 
 

@@ -22,7 +22,7 @@ def task_from(top: list[Tree], domain: Domain) -> Task:
     declared = dict(vocabulary.constants)
     for section in sections[":objects"]:
         s.declare_objects(section[1:], vocabulary.types, declared)
-    objects = Objects(declared, vocabulary.types)
+    objects = Objects(declared, vocabulary.types, vocabulary.constants)
     functions = {TOTAL_COST.function: (), TOTAL_TIME.function: (), **vocabulary.functions}
     expressions = Expressions(replace(vocabulary, functions=functions), objects)
     if not sections[":goal"]:

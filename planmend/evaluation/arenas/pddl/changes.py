@@ -95,7 +95,11 @@ def typed_state(
         {fact: value for fact, value in values.items() if known >= set(fact[1:])},
     )
     relations = {name: kept.relation(name) for name in {atom[0] for atom in atoms}}
-    return State(Objects(objects, domain.vocabulary.types), relations, kept.values)
+    return State(
+        Objects(objects, domain.vocabulary.types, domain.vocabulary.constants),
+        relations,
+        kept.values,
+    )
 
 
 def _merged(where: str, present: Operator | None, old: Operator | None, new: Operator) -> Operator:
