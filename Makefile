@@ -2,7 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # The extras have a venv of their own, because PDDLGym holds Pillow back.
 EXTRAS_BIN := .venv-extras/bin
-EXTRAS := dev,browser,cluster,enhsp,fast-downward,fetch,pddlgym,video
+EXTRAS := dev,browser,cluster,enhsp,fast-downward,fetch,pddlgym,rl,video
+TORCH ?= torch==2.13.0
 INSTALL := -m pip install --quiet --disable-pip-version-check --editable
 
 .PHONY: demo test test-extras lint benchmarks
@@ -22,8 +23,9 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# learning.py needs AMLGym in an environment of its own, and says how to make one.
 benchmarks: .venv-extras/.benchmarks .venv/.kernels
-	@missed=0; for script in benchmarks/*.py; do \
+	@missed=0; for script in $(filter-out %/learning.py,$(wildcard benchmarks/*.py)); do \
 		echo "== $$script"; $(EXTRAS_BIN)/python $$script || missed=1; \
 	done; exit $$missed
 
@@ -31,7 +33,8 @@ $(BIN)/pip $(EXTRAS_BIN)/pip: %/bin/pip:
 	$(PYTHON) -m venv $*
 
 # numba's cache misses a change to a function that another file calls.
-.venv/.kernels: planmend/jit.py $(shell grep -rl --include='*.py' 'planmend.jit ' planmend) | $(BIN)/pip
+.venv/.kernels: planmend/jit.py $(wildcard planmend/rigid/*.py) \
+		$(shell grep -rl --include='*.py' 'planmend.jit ' planmend) | $(BIN)/pip
 	@find planmend -name '*.nb[ic]' -delete
 	@touch $@
 
@@ -44,9 +47,10 @@ $(BIN)/pip $(EXTRAS_BIN)/pip: %/bin/pip:
 	@touch $@ .venv/.core
 
 .venv-extras/.extras: pyproject.toml | $(EXTRAS_BIN)/pip
+	$(EXTRAS_BIN)/python -m pip install --quiet --disable-pip-version-check $(TORCH)
 	$(EXTRAS_BIN)/python $(INSTALL) ".[$(EXTRAS)]"
 	@touch $@
 
-.venv-extras/.benchmarks: pyproject.toml | $(EXTRAS_BIN)/pip
+.venv-extras/.benchmarks: .venv-extras/.extras
 	$(EXTRAS_BIN)/python $(INSTALL) ".[$(EXTRAS),benchmarks]"
-	@touch $@ .venv-extras/.extras
+	@touch $@

@@ -9,7 +9,10 @@ from tests.support import ROOT
 
 
 def test_the_public_names_are_few():
-    assert planmend.__all__ == ["InputError", "make", "make_vec"]
+    assert " ".join(planmend.__all__) == (
+        "Action Agent InputError Percept Watch make make_vec run_trial summarise write_artifacts"
+    )
+    assert all(getattr(planmend, name).__name__ == name for name in planmend.__all__)
 
 
 def test_importing_loads_nothing_heavy():
