@@ -138,15 +138,20 @@ class PlannerAgent:
         return False
 
     def _plan_to_goal(self, effort: Effort | None = None) -> Sequence[Action] | None:
-        model, goal, effort = self._usable_model(), self._goal, effort or self._effort
+        goal, effort = self._goal, effort or self._effort
         if safest := self._safest_action():
             return [safest]
-        route = find_route(model, self._state, goal, effort, self._timeout)
-        self.last_search = route.status
-        if route.status != "solved":
-            return None
-        # A world checks its goal only after an action, so an empty plan needs one more.
-        return route.actions or self._harmless_action(goal)
+        for model in self._models_to_plan_with():
+            route = find_route(model, self._state, goal, effort, self._timeout)
+            self.last_search = route.status
+            if route.status == "solved":
+                # A world checks its goal only after an action, so an empty plan needs one more.
+                return route.actions or self._harmless_action(goal)
+        return None
+
+    def _models_to_plan_with(self) -> Sequence[Model]:
+        """The first that has a plan counts."""
+        return [self._usable_model()]
 
     def _safest_action(self) -> Action | None:
         if self._policy is None and self._has_few_states:

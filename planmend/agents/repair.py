@@ -9,11 +9,12 @@ from planmend.agents.explorer import Explorer, Reach
 from planmend.agents.outlooks import barring, cost_shares, wary, working_part
 from planmend.agents.planner import DEFAULT_TIMEOUT, PlannerAgent
 from planmend.agents.routes import Effort, Route, find_route
+from planmend.detectors.deaths import best_gamble, with_caution
 from planmend.detectors.experiments import Experiment, experiments
-from planmend.detectors.gambles import best_gamble
 from planmend.detectors.mender import Mender
 from planmend.detectors.monitor import Surprise, Transition
 from planmend.detectors.report import Repair, repairs_of
+from planmend.detectors.siblings import by_analogy
 from planmend.percept import Percept
 from planmend.planning.export import Probe
 from planmend.planning.model import Action, Model
@@ -157,6 +158,13 @@ class RepairAgent(PlannerAgent):
             return False
         self._now.explorer.rule_out(experiment)
         return True
+
+    def _models_to_plan_with(self) -> Sequence[Model]:
+        model = self._usable_model()
+        if self._mender is None:
+            return [model]
+        careful = with_caution(self._mender, by_analogy(self._mender, model))
+        return [model] if careful is model else [careful, model]
 
     def _feared(self) -> Model:
         model = self._usable_model()

@@ -23,6 +23,8 @@ from planmend.planning.prediction import outcomes
 
 _SIZE_OF_A_REBINDING = 1.5
 _UNCONFIRMED = 0.2
+_ENDING_RELIEF = 0.7
+"""A return to the old rules is the likeliest of later changes."""
 
 
 class Account:
@@ -68,12 +70,13 @@ class Account:
     def _choose_onset(self, action: str) -> dict[Onset, float]:
         totals: dict[Onset, float] = {}
         for onset in self._log.onsets(action):
-            if onset.spent >= min(totals.values(), default=inf):
+            relief = _ENDING_RELIEF * (onset.spent > LATER_PRICES[0])
+            if onset.spent - relief >= min(totals.values(), default=inf):
                 break
             self._look_at(action, onset)
             options = self._options.get(action, ())
             if self._usual.get(action) in options:
-                totals[onset] = onset.spent
+                totals[onset] = onset.spent - relief
             elif options and self._successes(action):
                 totals[onset] = onset.spent + _SIZE_OF_A_REBINDING
             else:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from planmend.detectors.language import Language, tested_roles, tests_of
+from planmend.detectors.language import Language, binders_of, tested_roles
 from planmend.detectors.roles import Phrase, Role, Roles
 from planmend.planning.formulas import (
     And,
@@ -195,9 +195,7 @@ class Features:
 
 def features_of(language: Language, case: Case, visible: tuple[Parameter, ...] = ()) -> Features:
     """Return an operator's features, which remember the situations that they have looked at."""
-    tests = tests_of(case)
-    binding = tuple(condition for condition in case.conditions if condition not in tests)
-    return _features(language, Case(case.parameters, binding), visible)
+    return _features(language, Case(case.parameters, binders_of(case)), visible)
 
 
 @lru_cache(maxsize=32)

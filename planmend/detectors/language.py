@@ -140,6 +140,11 @@ def tests_of(case: Case) -> list[Formula]:
     return tests
 
 
+def binders_of(case: Case) -> tuple[Formula, ...]:
+    tests = tests_of(case)
+    return tuple(condition for condition in case.conditions if condition not in tests)
+
+
 def parameter_keys(case: Case) -> dict[str, Hashable]:
     """Name each parameter by the path that binds it, which is the same in any operator."""
     keys: dict[str, Hashable] = {}

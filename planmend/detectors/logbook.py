@@ -6,13 +6,15 @@ scale of the edits' sizes, so old evidence is retired once that is simpler than 
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from planmend.detectors.monitor import Transition
 
-_MOST_ROUTINE = 40
-_MOST_TELLING = 120
-"""For each action. Surprises and experiments are telling."""
+Kind = Literal["routine", "novel", "telling"]
+"""A step that went as the prior says, or as a repair says, or else a surprise or an experiment."""
+
+_MOST_KEPT: dict[Kind, int] = {"routine": 40, "novel": 30, "telling": 120}
+"""For each action."""
 _MOST_ONSETS = 5
 _MOST_TURNS = 3
 _FIRST_PRICES = 1.2, 1.5
@@ -36,25 +38,25 @@ class Logbook:
         self._clock = self._episode_start = 0
         self._latest: Transition | None = None
         self._kept: dict[str, list[Transition]] = defaultdict(list)
-        self._stamps: dict[Transition, tuple[int, int, bool]] = {}
+        self._stamps: dict[Transition, tuple[int, int, Kind]] = {}
         self._onsets: dict[str, dict[Onset, float]] = defaultdict(_from_the_beginning)
         """With the total size that each came to when it was last tried."""
         self._adopted: dict[str, Onset] = defaultdict(Onset)
         self._last_surprise: dict[str, int] = defaultdict(int)
         self._turns: dict[int, float] = {}
 
-    def record(self, transition: Transition, was_surprising: bool, is_telling: bool) -> None:
+    def record(self, transition: Transition, was_surprising: bool, kind: Kind) -> None:
         self._clock += 1
         latest, self._latest = self._latest, transition
         if not latest or latest.episode != transition.episode or latest.step > transition.step:
             self.episode += 1
             self._episode_start = self._clock
-        action, is_telling = transition.action.name, is_telling or was_surprising
+        action = transition.action.name
         kept = self._kept[action]
         kept.append(transition)
-        self._stamps[transition] = self._clock, self.episode, is_telling
-        alike = [t for t in kept if self._stamps[t][2] == is_telling]
-        if len(alike) > (_MOST_TELLING if is_telling else _MOST_ROUTINE):
+        self._stamps[transition] = self._clock, self.episode, kind
+        alike = [t for t in kept if self._stamps[t][2] == kind]
+        if len(alike) > _MOST_KEPT[kind]:
             self.forget(alike[:1])
         if was_surprising:
             self._allow_for_a_change(action)

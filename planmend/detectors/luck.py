@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from math import log
+from itertools import groupby
+from math import comb, log
 
 from planmend.detectors.monitor import Transition
 
@@ -10,6 +11,7 @@ _SIZE_OF_THE_FIRST_RATE, _SIZE_OF_ANOTHER = 1.4, 0.6
 _SIZE_OF_A_NAT = 0.3
 """A literal weighs about 1 and is one of some dozens, which is 3 or 4 nats."""
 _RAREST_STREAK = 1e-3
+_RAREST_ORDER = 2e-3
 
 
 def size_of_chance(some: int, others: int, is_noisy: bool = False) -> float:
@@ -26,7 +28,12 @@ def rate(some: int, others: int) -> float:
 
 
 def looks_random(some: Sequence[Transition], others: Sequence[Transition]) -> bool:
-    """Whether no situation went one way too often for the rate that the rest show."""
+    """Whether no situation went one way too often for the rate that the rest show.
+
+    Nor may the outcomes come in a few long stretches, as they do when the rules change.
+    """
+    if _chance_of_so_few_runs(some, others) < _RAREST_ORDER:
+        return False
     for own, rest in ((some, others), (others, some)):
         mixed = {(t.before, t.action) for t in rest}
         for situation, streak in Counter((t.before, t.action) for t in own).items():
@@ -34,3 +41,15 @@ def looks_random(some: Sequence[Transition], others: Sequence[Transition]) -> bo
             if situation not in mixed and share ** (streak - 1) < _RAREST_STREAK:
                 return False
     return True
+
+
+def _chance_of_so_few_runs(some: Sequence[Transition], others: Sequence[Transition]) -> float:
+    """The Wald-Wolfowitz test, exactly."""
+    ordered = sorted([*some, *others], key=lambda t: (t.episode, t.step))
+    runs = sum(1 for _ in groupby(ordered, set(some).__contains__))
+    m, n = len(some) - 1, len(others) - 1
+    ways = sum(
+        comb(m, (k - 1) // 2) * comb(n, k // 2 - 1) + comb(m, k // 2 - 1) * comb(n, (k - 1) // 2)
+        for k in range(2, runs + 1)
+    )
+    return ways / comb(len(ordered), len(some))

@@ -8,7 +8,7 @@ from planmend.detectors.after_rules import RuleSet, rule_sets
 from planmend.detectors.findings import Fit
 from planmend.detectors.fitting import Means
 from planmend.detectors.language import Language
-from planmend.detectors.logbook import LATER_PRICES, Logbook
+from planmend.detectors.logbook import LATER_PRICES, Kind, Logbook
 from planmend.detectors.monitor import Transition, explains, new_objects
 from planmend.planning.formulas import Parameter, constants
 from planmend.planning.model import Behaviour, Case, Model
@@ -90,9 +90,13 @@ class Mender:
         self, transition: Transition, was_surprising: bool, was_experiment: bool = False
     ) -> None:
         action = transition.action.name
-        self.log.record(transition, was_surprising, was_experiment)
+        found, usual = self.fits[action], self.prior.actions.get(action)
+        kind: Kind = "telling" if was_surprising or was_experiment else "routine"
+        # Rates are read off the routine steps, so those stay a fair sample where chance is at work.
+        if kind == "routine" and usual and found.edits and not found.has_chance:
+            kind = kind if explains(usual, self.model.after_rules, transition) else "novel"
+        self.log.record(transition, was_surprising, kind)
         tries = self._unconsidered[action] = self._unconsidered.get(action, 0) + 1
-        found = self.fits[action]
         is_uncertain = found.has_chance or self._has_chancy_rules
         if (
             was_surprising

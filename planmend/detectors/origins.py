@@ -6,7 +6,7 @@ from itertools import combinations, islice, permutations
 
 from planmend.detectors.edits import Edit
 from planmend.detectors.features import features_of
-from planmend.detectors.language import Language, numbered, tests_of, variables_in
+from planmend.detectors.language import Language, binders_of, numbered, variables_in
 from planmend.detectors.monitor import Transition
 from planmend.detectors.roles import Phrase
 from planmend.detectors.sweeps import ground_effects
@@ -98,7 +98,7 @@ def retargetings(
                 swapped,
                 Edit("retarget", f"{one.name} and {other.name} exchange their roles", 0.5),
             )
-    binding = [condition for condition in case.conditions if condition not in tests_of(case)]
+    binding = binders_of(case)
     pointing = [c for c in binding if getattr(c, "predicate", "") in language.vocabulary.pointers]
     pointed = set().union(*map(free_variables, pointing))
     origin = Case(tuple(p for p in case.parameters if p.name in pointed), tuple(pointing))

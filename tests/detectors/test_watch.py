@@ -149,7 +149,6 @@ def test_steps_from_before_the_world_changed_do_not_spoil_the_repair(
     assert findings.to_json()["unexplained"] == []
 
 
-@pytest.mark.xfail(strict=True, reason="a yield that changed and changed back is read as chance")
 def test_a_change_that_has_ended_leaves_the_domain_as_it_was(tmp_path):
     worlds = ["believed", "true", "true", "believed", "believed"]
     tasks = (bakery_task("smaller-yield", world) for world in worlds)

@@ -1,20 +1,61 @@
-"""Proposes when what is said to kill may not, for an agent that has no other way."""
+"""What kills is learnt from very few cases. This says how to be wary of it, or to risk it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 
 from planmend.detectors.conditions import Candidate, Contrast
 from planmend.detectors.conjectures import clashes, untried
 from planmend.detectors.findings import requiring
-from planmend.detectors.judge import Judge
-from planmend.detectors.language import Language
+from planmend.detectors.judge import Judge, Transitions
+from planmend.detectors.language import Language, binders_of
 from planmend.detectors.mender import Mender
 from planmend.detectors.monitor import Transition
 from planmend.planning.formulas import TRUE, Formula, all_of, negate
 from planmend.planning.model import Action, Behaviour, Case, Model
 
 _MOST_CONDITIONS = 60
+_MOST_FEARS = 8
+_HEAVIEST_FEAR = 1.9
+
+
+def with_caution(mender: Mender, model: Model) -> Model:
+    """Return the model in which every rival explanation of the deaths is taken for true."""
+    evidence, language = mender.transitions(), mender.language
+    rules, actions = list(model.after_rules), dict(model.actions)
+    if any(rule.fatal and rule not in mender.prior.after_rules for rule in rules):
+        ends = [Transition(t.observed.state, Action(""), t.observed) for t in evidence]
+        context = language.pointed(Case(fatal=True))
+        safe = _safeguards(Judge(Behaviour(""), language.impartial), context, ends)
+        rules += [language.unpointed(requiring(context, negate(part)), Case()) for part in safe]
+    for name, behaviour in model.actions.items():
+        if any(case.fatal for case in behaviour.cases) and mender.fits[name].edits:
+            judge, cases = Judge(behaviour, language), []
+            for case in behaviour.cases:
+                if case.effects and not case.fatal:
+                    context = judge.pointed(replace(case, conditions=binders_of(case)))
+                    safe = _safeguards(
+                        judge, context, judge.matching(context, mender.evidence(name))
+                    )
+                    case = requiring(judge.pointed(case), *safe) if safe else case
+                cases.append(case)
+            actions[name] = replace(behaviour, cases=tuple(cases))
+    careful = replace(model, actions=actions, after_rules=tuple(rules))
+    return model if careful == model else careful
+
+
+def _safeguards(judge: Judge, context: Case, transitions: Transitions) -> list[Formula]:
+    """Return the plain conditions that held in every survival and in no death."""
+    died = [t for t in transitions if t.observed.died]
+    survived = [t for t in transitions if t.observed.succeeded and not t.observed.died]
+    if not (died and survived):
+        return []
+    contrast, alive, dead = judge.contrast(context, survived, died)
+    light = takewhile(lambda c: c[0].weight < _HEAVIEST_FEAR, contrast.literals(alive, dead))
+    fitting = (
+        literal for literal, true_in in light if true_in == alive and contrast.is_open(literal)
+    )
+    return [contrast.formula(literal) for literal in islice(fitting, _MOST_FEARS)]
 
 
 def best_gamble(
