@@ -101,7 +101,7 @@ def check(what: str, figure: str, is_met: bool) -> bool:
 
 def detection(trials: list[dict]) -> bool:
     exposed = [t["metrics"] for t in trials if t["metrics"]["first_exposure"]]
-    prompt = sum(metrics["steps_to_alarm"] == 0 for metrics in exposed)
+    prompt = sum(metrics["detection_delay_steps"] == 0 for metrics in exposed)
     return check("Alarm at first exposure", f"{prompt}/{len(exposed)}", prompt == len(exposed))
 
 
@@ -132,7 +132,7 @@ def catalogue(args: argparse.Namespace) -> list[bool]:
     least = min(solved(own, "repair") for own in cells.values())
     dearest = max(map(cost_ratio, cells.values()))
     exposed = [t["metrics"] for t in trials if t["metrics"]["first_exposure"]]
-    waits = median(m["steps_to_success"] or float("inf") for m in exposed)
+    waits = median(m["steps_to_first_success"] or float("inf") for m in exposed)
     seconds = median(t["seconds"] for t in trials)
     overall = solved(trials, "repair")
     met = [

@@ -231,6 +231,13 @@ def replay_episode(trial: Trial, number: int, actions: Iterable[Any]) -> Episode
     return _play_with(trial, entrant, [number], record=True)[0]
 
 
+def baseline_episodes(
+    trial: Trial, name: str, numbers: Iterable[int], timeout: float = DEFAULT_TIMEOUT
+) -> list[Episode]:
+    """Let a built-in agent play some of a trial's episodes."""
+    return _play_with(trial, find_agent(name, trial.arena.agents), numbers, timeout)
+
+
 def _play_with(
     trial: Trial,
     entrant: Entrant,
@@ -253,7 +260,7 @@ def _compare(trial: Trial, timeout: float, with_baselines: bool) -> None:
     def play(name: str, numbers: Sequence[int]) -> list[Episode]:
         if trial.entrant.is_built_in and trial.agent == name:
             return trial.episodes
-        return _play_with(trial, find_agent(name, agents), numbers, timeout) if numbers else []
+        return baseline_episodes(trial, name, numbers, timeout) if numbers else []
 
     if with_baselines:
         trial.baselines = {name: play(name, trial.numbers) for name in BASELINES if name in agents}
