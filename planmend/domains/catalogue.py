@@ -16,6 +16,12 @@ DEFAULT_MAX_SIDE = 1024
 
 DATA = Path(__file__).parent / "data"
 _FOLDERS = {"world": DATA / "worlds", "novelty": DATA / "novelties"}
+_GENERATED_ELSEWHERE = (
+    "only trials and sweeps draw generated novelties; get this one as a file with "
+    "`planmend generate WORLD --seed SEED --count 1 --out DIR` (--class, --kind, --label and "
+    "--pairs are the spec's other words), or in Python give "
+    "novelties=planmend.evaluation.generation.resolve(world, specs)"
+)
 
 
 @cache
@@ -44,6 +50,8 @@ def locate(kind: Kind, name: str | PathLike[str], folder: Path = Path()) -> Path
         return _built_in(kind)[name]
     path = folder / Path(name).expanduser()
     if is_bare_name(name, folder):
+        if kind == "novelty" and str(name).lower() in ("generated", "generated-pair"):
+            raise Fault(_GENERATED_ELSEWHERE)
         raise Fault(unknown(kind, name, built_in_names(kind, "", "navigation")))
     if not path.exists():
         raise Fault(f"{path}: no such {kind} file")

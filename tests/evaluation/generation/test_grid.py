@@ -134,3 +134,9 @@ def test_a_malformed_spec_is_refused(spec, message):
 def test_what_a_world_cannot_have_does_not_apply():
     with pytest.raises(NotApplicable, match="found no such novelty that bites in Maze7"):
         generator("Maze7").generate("generated:1:yield")
+
+
+@pytest.mark.parametrize("spec", ["generated:3", "generated-pair:3:tool"])
+def test_make_says_how_to_get_a_generated_novelty(spec):
+    with pytest.raises(InputError, match="as a file with `planmend generate WORLD --seed"):
+        planmend.make(ORCHARD, novelties=[spec])
