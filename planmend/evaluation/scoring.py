@@ -22,6 +22,8 @@ _MOST_GROUNDINGS = 100
 """Of one action in one state. Beyond it they are sampled."""
 _MOST_POSSIBLE_STATES = 256
 _DIGITS = 9
+_EXPANSIONS = 300_000
+"""The oracle's budget. With it a score does not depend on the clock."""
 
 
 def score_model(
@@ -107,7 +109,7 @@ class _Tallies:
 
 def _plan(model: Model, state: State, goal: Formula, timeout: float) -> list[Action] | None:
     export = Export(model)
-    solution = search(export.task(state, goal), timeout=timeout)
+    solution = search(export.task(state, goal), timeout=timeout, expansions=_EXPANSIONS)
     actions = (export.action(step.operator, step.args) for step in solution.steps)
     return [action for action in actions if action] if solution.status == "solved" else None
 

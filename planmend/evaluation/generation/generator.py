@@ -37,6 +37,8 @@ class Generated:
     domain: Domain | None = None
     tasks: Sequence[Task] = ()
     """In PDDL: the true domain, and the problems in it."""
+    replaced: Sequence[Mapping[str, str]] = ()
+    """For each problem, the objects whose place a new constant takes, with that constant."""
     unjudged: Sequence[str] = ()
     """The problems that got no plan even before the change, so that nothing is known of them."""
 
@@ -84,6 +86,7 @@ class Generator:
                 "files": last.written(name, about, original),
                 "domain": last.tasks[0].domain,
                 "tasks": last.tasks,
+                "replaced": last.replaced,
                 "unjudged": original.unjudged,
             }
         else:

@@ -39,6 +39,7 @@ class PddlVariant(Variant):
         """For each task that has a run, how much search it is given."""
         self._priced = {(function,) for function in priced_functions(tasks)}
         self.runs = {}
+        self.replaced: Sequence[Mapping[str, str]] = [{} for _ in tasks]
 
     @classmethod
     def read(cls, world: WorldLike, options: Mapping[str, Any]) -> Self:
@@ -69,6 +70,8 @@ class PddlVariant(Variant):
         new = self._solved(draft.tasks())
         if new:
             new.about = about
+            pairs = zip(self.replaced, draft.replaced, strict=True)
+            new.replaced = [{**earlier, **later} for earlier, later in pairs]
         return new
 
     def compared_with(self, new: Self) -> Self | None:

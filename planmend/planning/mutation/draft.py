@@ -33,6 +33,8 @@ class Draft:
         self.vocabulary = survey.domain.vocabulary
         self.operators = dict(survey.domain.operators)
         self.problems = list(survey.tasks)
+        self.replaced: list[dict[str, str]] = [{} for _ in survey.tasks]
+        """For each problem, the objects whose place a new constant takes, with that constant."""
 
     def tasks(self) -> list[Task]:
         domain = replace(self.survey.domain, vocabulary=self.vocabulary, operators=self.operators)

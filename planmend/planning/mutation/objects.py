@@ -80,7 +80,10 @@ def _introduce(draft: Draft, is_twin: bool) -> tuple[Use, Atom, str]:
             for candidate in (*(step.binding[variable] for step in steps), *task.init.objects)
             if task.init.objects[candidate] == type_name and candidate not in constants
         )
-        draft.problems[index] = _with(survey, task, name, type_name, next(alike, name), is_twin)
+        model = next(alike, name)
+        draft.problems[index] = _with(survey, task, name, type_name, model, is_twin)
+        if not is_twin:
+            draft.replaced[index][model] = name
     draft.vocabulary = replace(draft.vocabulary, constants={**constants, name: type_name})
     story = f"{name} {'appears beside' if is_twin else 'takes the place of'} a known {type_name}"
     return use, Atom("=", (variable, name)), story

@@ -14,6 +14,7 @@ from planmend.evaluation.arenas.pddl.changes import (
     combined,
     combined_start,
     typed_state,
+    with_replacements,
 )
 from planmend.evaluation.arenas.pddl.files import PddlFiles, Problem
 from planmend.evaluation.arenas.pddl.pictures import Moment, draw_moment
@@ -21,7 +22,7 @@ from planmend.evaluation.arenas.pddl.view import View
 from planmend.evaluation.arenas.symbolic import allows, offered_action
 from planmend.percept import Ending, Percept
 from planmend.planning.conversion import domain_of, edited_text, remarks_on
-from planmend.planning.formulas import Parameter, SetAtom, Update, walk
+from planmend.planning.formulas import Parameter, SetAtom, Update, substitute, walk
 from planmend.planning.model import Action, Model
 from planmend.planning.plans import Step
 from planmend.planning.simulation import applicable, derive, is_goal, plan_cost, successor
@@ -111,6 +112,8 @@ class PddlArena(Arena):
         types = {name for kind in percept.state.objects.values() for name in alternatives(kind)}
         if percept.actions != usual or not types <= {"object", *model.vocabulary.types}:
             return True
+        if not model.vocabulary.constants.keys() >= set(percept.state.objects.constants):
+            return True
         return not (before is None or action is None or allows(model, before, action, percept))
 
     def scene(self) -> Moment:
@@ -164,7 +167,6 @@ class PddlArena(Arena):
     def _open(self, problem: Problem, seed: int) -> Percept:
         self._problem, self._chance, self._successes = problem, random.Random(seed), 0
         self._state = self._previous = self._start(self._active)
-        self._task = replace(problem.task, domain=self._view(self._active).domain)
         self._offer(self._active)
         self._moment = Moment(problem.path.name, 0, self._percept(self._believed, True, 0))
         return self._moment.percept
@@ -182,21 +184,34 @@ class PddlArena(Arena):
         usual = typed_state(objects, set(init.atoms), init.values, domain)
         changes = (self._files.changes[index] for index in present)
         own = [change.starts[problem.path] for change in changes if problem.path in change.starts]
-        return combined_start(usual, own, domain) if own else usual
+        if not own:
+            return usual
+        return with_replacements(
+            combined_start(usual, own, domain), self._replaced(present), domain
+        )
+
+    def _replaced(self, present: Active) -> dict[str, str]:
+        tables = (self._files.changes[i].replaced.get(self._problem.path, {}) for i in present)
+        return {old: new for table in tables for old, new in table.items()}
 
     def _admit(self, present: Active) -> None:
         """Bring in the novelties' actions, and their objects and words with the facts on them."""
         start, old = self._start(present), self._view(self._present).domain.vocabulary
-        known = {*self._state.objects, *old.predicates, *old.functions}
-        atoms = {atom for atom in start.atoms if not known.issuperset(atom)} | self._state.atoms
+        domain = self._view(present).domain
+        state = with_replacements(self._state, self._replaced(present), domain)
+        known = {*state.objects, *old.predicates, *old.functions}
+        atoms = {atom for atom in start.atoms if not known.issuperset(atom)} | state.atoms
         values = {fact: v for fact, v in start.values.items() if not known.issuperset(fact)}
-        values |= self._state.values
-        self._state = typed_state(start.objects, atoms, values, self._view(present).domain)
+        self._state = typed_state(start.objects, atoms, {**values, **state.values}, domain)
         self._offer(present)
 
     def _offer(self, present: Active) -> None:
-        self._present = present
-        self._actions = _signatures(self._view(present).domain, self._files.believed)
+        self._present, domain = present, self._view(present).domain
+        self._actions = _signatures(domain, self._files.believed)
+        task, replaced = self._problem.task, self._replaced(present)
+        metric = None if task.metric is None else substitute(task.metric, replaced)
+        goal = substitute(task.goal, replaced)
+        self._task = replace(task, domain=domain, goal=goal, metric=metric)
 
     def _percept(self, view: View, succeeded: bool, steps: int) -> Percept:
         is_solved = is_goal(self._task, self._state)

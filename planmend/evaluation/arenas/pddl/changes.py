@@ -19,6 +19,8 @@ class ChangedDomain:
     starts: Mapping[Path, State] = field(default_factory=dict)
     """Each problem's initial state, if the change has its own."""
     about: str = ""
+    replaced: Mapping[Path, Mapping[str, str]] = field(default_factory=dict)
+    """Each problem's objects whose place a new constant takes, with that constant."""
 
 
 def check_fit(believed: Domain, file: str, change: ChangedDomain) -> None:
@@ -82,6 +84,17 @@ def combined_start(usual: State, starts: Sequence[State], domain: Domain) -> Sta
         atoms = (atoms - (usual.atoms - start.atoms)) | (start.atoms - usual.atoms)
         values |= usual.change_to(start).values
     return typed_state(objects, atoms, values, domain)
+
+
+def with_replacements(state: State, replaced: Mapping[str, str], domain: Domain) -> State:
+    """Return a state in which each new constant has taken over all facts of the old object."""
+
+    def renamed(fact: Fact) -> Fact:
+        return (fact[0], *(replaced.get(name, name) for name in fact[1:]))
+
+    objects = {replaced.get(name, name): kind for name, kind in state.objects.items()}
+    values = {renamed(fact): value for fact, value in state.values.items()}
+    return typed_state(objects, set(map(renamed, state.atoms)), values, domain)
 
 
 def typed_state(

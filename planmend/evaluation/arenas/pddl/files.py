@@ -84,7 +84,8 @@ def _change(world: WorldLike, novelty: object, problems: Sequence[Path]) -> Chan
         generated = generate(world, novelty, {"problems": list(problems)})
         assert generated.domain is not None
         starts = {path: task.init for path, task in zip(problems, generated.tasks, strict=True)}
-        return ChangedDomain(novelty, generated.domain, starts, generated.about)
+        replaced = dict(zip(problems, generated.replaced, strict=True))
+        return ChangedDomain(novelty, generated.domain, starts, generated.about, replaced)
     if not (isinstance(novelty, str | PathLike) and is_pddl(novelty)):
         raise InputError(
             f"{world}: a PDDL domain changes to another domain, in a .pddl file, "

@@ -43,7 +43,8 @@ def scrambled(files: PddlFiles, seed: int) -> tuple[PddlFiles, Mapping[str, str]
     for change in files.changes:
         domain = _domain(change.domain, believed, names, aliases)
         own = {path: state(start, domain) for path, start in change.starts.items()}
-        changes.append(replace(change, domain=domain, starts=own))
+        replaced = renamed(change.replaced, names)
+        changes.append(replace(change, domain=domain, starts=own, replaced=replaced))
     trained, tests = ([*map(problem_of, group)] for group in (files.problems, files.tests))
     return replace(files, changes=changes, problems=trained, tests=tests), aliases
 
