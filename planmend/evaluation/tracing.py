@@ -45,7 +45,7 @@ def _start(episode: Episode) -> dict[str, Any]:
         **_actions(first),
         "goal": write(first.goal),
         "state": first.state.to_json(),
-        **_types(first.state),
+        **_declarations(first.state),
         **({"exposed": True} if episode.exposed_at == 0 else {}),
     }
 
@@ -62,8 +62,8 @@ def _step(episode: Episode, step: int, alarms: list[Alarm]) -> dict[str, Any]:
         **before.state.change_to(after.state).to_json(),
     }
     old, new = before.state.objects, after.state.objects
-    if old is not new and old != new:
-        line |= {"objects": dict(new), **_types(after.state)}
+    if old is not new and (old != new or old.constants != new.constants):
+        line |= {"objects": dict(new), **_declarations(after.state)}
     if before.actions != after.actions:
         line |= _actions(after)
     if before.goal is not after.goal and before.goal != after.goal:
@@ -79,9 +79,10 @@ def _step(episode: Episode, step: int, alarms: list[Alarm]) -> dict[str, Any]:
     return line
 
 
-def _types(state: State) -> dict[str, Any]:
+def _declarations(state: State) -> dict[str, Any]:
     parents = {name: list(own) for name, own in state.objects.parents.items()}
-    return {"types": parents} if any(parents.values()) else {}
+    tables = {"types": parents, "constants": list(state.objects.constants)}
+    return {key: table for key, table in tables.items() if table}
 
 
 def _actions(percept: Percept) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """The types of objects, as declared or as their places in atoms and actions imply."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from planmend.errors import unknown
@@ -17,16 +19,38 @@ class Census:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        names = ["object", *vocabulary.types]
-        self._types = Objects(dict(zip(names, names, strict=True)), vocabulary.types)
         self._spelling = {name.lower(): name for name in vocabulary.constants}
-        self._narrowed: dict[tuple[str, str], str | None] = {}
+        self.add_types({})
         self.declare(None)
 
-    def declare(self, data: Any) -> None:
-        """Start afresh, with a mapping from names to types or from types to names, or with none."""
-        self.is_closed = data is not None
+    def add_types(self, data: Any) -> None:
+        """Take in a mapping from types to their parents. Those that are known stay as they are."""
+        if not isinstance(data, Mapping):
+            raise Misfit(f"types must map each type to a list of its parents, not {shown(data)}")
+        types = dict(self._vocabulary.types)
+        for name, own in data.items():
+            parents = (_name(parent) for parent in listed(own, f"the parents of {name}"))
+            types.setdefault(_name(name), tuple(p for p in parents if p != "object"))
+        types.pop("object", None)
+        types |= {parent: () for own in types.values() for parent in own if parent not in types}
+        try:
+            TopologicalSorter(types).prepare()
+        except CycleError as error:
+            raise Misfit(f"types descend from each other: {' - '.join(error.args[1])}") from None
+        self._vocabulary = replace(self._vocabulary, types=types)
+        self._types = Objects({name: name for name in ("object", *types)}, types)
+        self._narrowed: dict[tuple[str, str], str | None] = {}
+
+    def declare(self, data: Any, constants: Any = None) -> None:
+        """Start afresh, with a mapping from names to types or from types to names, or with none.
+
+        `constants` names those of the objects that every problem has.
+        """
         own = {} if data is None else self._declarations(data)
+        named = [self.spelled(_name(name)) for name in listed(constants or (), "constants")]
+        for name in (n for n in named if n not in own and n not in self._vocabulary.constants):
+            raise Misfit(f'the constant {name!r} must be among the "objects", with its type')
+        self.is_closed, self._constants = data is not None, named
         self._declared = {**own, **self._vocabulary.constants}
         self._known = dict(self._declared)
         self._passed: set[tuple[str, str]] = set()
@@ -35,7 +59,7 @@ class Census:
     @property
     def objects(self) -> Objects:
         if self._objects is None:
-            self._objects = Objects(self._known, self._vocabulary.types)
+            self._objects = Objects(self._known, self._vocabulary.types, self._constants)
         return self._objects
 
     def spelled(self, name: str) -> str:
@@ -75,7 +99,7 @@ class Census:
         for key, value in data.items():
             is_group = isinstance(value, list | tuple | set)
             pairs += [(name, key) for name in value] if is_group else [(key, value)]
-        return {self.spelled(fact_of([name])[0]): self.type_named(kind) for name, kind in pairs}
+        return {self.spelled(_name(name)): self.type_named(kind) for name, kind in pairs}
 
     def _require(self, name: str, wanted: str, fact: Fact) -> None:
         if self.is_closed and name not in self._known:
@@ -102,3 +126,7 @@ class Census:
         both = [kind for kind in within(one) if kind in within(other)]
         widest = [kind for kind in both if not any(kind != k and kind in within(k) for k in both)]
         return either(widest) if widest else None
+
+
+def _name(data: Any) -> str:
+    return fact_of([data])[0]

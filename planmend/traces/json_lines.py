@@ -49,20 +49,22 @@ def entries(pieces: Iterable[str], source: Source, tracker: Tracker) -> Iterator
             tracker.forget()
         elif not is_from_trial:
             _check_keys(tuple(line))
+        if "types" in line:
+            tracker.add_types(line["types"])
         if "actions" in line or "signatures" in line:
             tracker.offer(line.get("actions", ()), line.get("signatures"), is_from_trial)
         if line.get("action") is not None:
             yield from _step(line, tracker)
         elif "state" in line:
             yield tracker.start(line)
-        elif not is_header and not (line and set(line) <= {"actions", "signatures"}):
+        elif not is_header and not (line and set(line) <= {"actions", "signatures", "types"}):
             raise Misfit(f'a line needs a "state" or an "action", but this one is {shown(line)}')
 
 
 def _step(line: dict[str, Any], tracker: Tracker) -> Iterator[Entry]:
     if "next_state" in line:
         if "state" in line and not tracker.is_in(line["state"]):
-            yield tracker.start({"state": line["state"], "objects": line.get("objects")})
+            yield tracker.start({key: line.get(key) for key in ("state", "objects", "constants")})
         line = {**line, "state": line["next_state"], "objects": None}
     elif tracker.state is None and "state" in line:
         raise Misfit(

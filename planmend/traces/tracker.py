@@ -67,6 +67,10 @@ class Tracker:
         self._atoms: set[Fact] = set()
         self._step = 0
 
+    def add_types(self, types: Any) -> None:
+        """Take in types that the domain may lack, each with its parents."""
+        self._census.add_types(types)
+
     def offer(self, names: Any, signatures: Any, is_complete: bool) -> None:
         """Take in new actions. Unless the list is complete, the known ones stay on offer."""
         names = list(listed(names, "actions"))
@@ -89,7 +93,8 @@ class Tracker:
         values |= values_of(told.get("values") or ())
         background = self._background
         given = (own, told.get("objects"), None if background is None else background.objects)
-        self._census.declare(next((entry for entry in given if entry is not None), None))
+        objects = next((entry for entry in given if entry is not None), None)
+        self._census.declare(objects, told.get("constants"))
         self.forget()
         self._episode += 1
         self.state = State(self._census.objects, {}, background.values if background else {})
@@ -124,8 +129,8 @@ class Tracker:
             own, atoms, numbers = state_of(told["state"], self._vocabulary.functions)
             added, deleted = atoms - self._atoms, self._atoms - atoms - self._constant
             objects, values = objects or own, numbers | values
-        if objects is not None and objects != before.objects:
-            self._census.declare(objects)
+        if objects is not None and (objects != before.objects or "constants" in told):
+            self._census.declare(objects, told.get("constants"))
         taken = self.check_action(action)
         self._move(added, deleted, values)
         self._step += 1

@@ -10,6 +10,7 @@ from planmend.detectors.learning.guards import usual_conditions
 from planmend.detectors.learning.literals import Literals
 from planmend.detectors.learning.numbers import Numbers
 from planmend.detectors.offline.review import Conclusion
+from planmend.detectors.offline.subject import with_types
 from planmend.planning.formulas import substitute
 from planmend.planning.task import Domain
 from planmend.traces import Entry
@@ -26,7 +27,8 @@ class Newcomers:
         name = entry.action.name
         if name not in self._domain.operators:
             if name not in self._evidence:
-                self._evidence[name] = Evidence(Candidates(self._domain, name, entry.actions[name]))
+                domain = with_types(self._domain, entry.after.objects)
+                self._evidence[name] = Evidence(Candidates(domain, name, entry.actions[name]))
             self._evidence[name].add(entry)
 
     def narrowed(self, conclusion: Conclusion, changing: Set[str]) -> Conclusion:

@@ -26,8 +26,8 @@ from planmend.planning.formulas import (
 )
 from planmend.planning.model import Model
 from planmend.planning.reading import parse_domain, parse_task
-from planmend.planning.state import State
-from planmend.planning.task import TOTAL_COST
+from planmend.planning.state import Objects, State
+from planmend.planning.task import TOTAL_COST, Domain
 from planmend.traces import Entry, Misfit, Tracker
 
 
@@ -55,6 +55,7 @@ class Subject:
         self._paid = cost_fluent(self.domain, metric) or cost_fluent(self.domain, TOTAL_COST)
         self._unlogged: set[str] = set()
         self._needed: dict[str, set[str]] = {}
+        self._latest = Objects({})
 
     def tracker(self, takes_any_action: bool) -> Tracker:
         return Tracker(self.domain.vocabulary, self.signatures, takes_any_action, self._background)
@@ -82,6 +83,7 @@ class Subject:
 
     def seen(self, entry: Entry) -> Entry:
         """Return a step as the model speaks of it. PDDL has no price for a failure."""
+        self._latest = entry.after.objects
         if entry.action is None:
             self.never_listed = {p for p in self.never_listed if not entry.after.relation(p)}
         elif entry.succeeded:
@@ -100,7 +102,10 @@ class Subject:
 
     def mended(self, model: Model) -> str:
         """Return the file's text with the model's repairs."""
-        domain = domain_of(model, self._seen)
+        domain, latest = with_types(domain_of(model, self._seen), self._latest), self._latest
+        # The problems may name a new constant even if no action does.
+        constants = {**domain.vocabulary.constants, **{c: latest[c] for c in latest.constants}}
+        domain = replace(domain, vocabulary=replace(domain.vocabulary, constants=constants))
         operators = dict(domain.operators)
         for name in operators.keys() & self.domain.operators.keys():
             whole, new = self.domain.operators[name], operators[name]
@@ -119,6 +124,12 @@ class Subject:
         readers = [node for node in walk(self.domain.nodes) if isinstance(node, Compare)]
         amounts = [u.amount for u in self._updates if u.fluent.function != function]
         return any(getattr(node, "function", "") == function for node in walk([*readers, *amounts]))
+
+
+def with_types(domain: Domain, objects: Objects) -> Domain:
+    """Return the domain with the types that a run has added."""
+    types = {**domain.vocabulary.types, **objects.parents}
+    return replace(domain, vocabulary=replace(domain.vocabulary, types=types))
 
 
 def _sifted(

@@ -38,7 +38,7 @@ def edited_text(
     text: str, original: Domain, domain: Domain, remarks: Mapping[str, Sequence[str]]
 ) -> str:
     """Return the text of `domain`. Each action's remarks become comments above it."""
-    # What cannot be edited in place, such as a new type, is written afresh.
+    # What cannot be edited in place, such as a new predicate, is written afresh.
     with suppress(InputError, _Unusual):
         edited = _Editor(text, original).turned_into(domain, remarks)
         read = parse_domain(edited)
@@ -126,10 +126,15 @@ class _Editor:
             *requirements_in(write_domain(self._original)),
         ]
         needed = requirements_in(write_domain(domain))
-        known = self._original.vocabulary.constants
+        known, old_types = self._original.vocabulary.constants, self._original.vocabulary.types
         additions = {
             ":requirements": [name for name in needed if name not in had],
-            ":types": [],
+            ":types": [
+                f"{name} - {parent}"
+                for name, parents in domain.vocabulary.types.items()
+                if name not in old_types
+                for parent in parents or ("object",)
+            ],
             ":constants": [
                 f"{name} - {kind}" if domain.vocabulary.types else name
                 for name, kind in domain.vocabulary.constants.items()
@@ -140,8 +145,8 @@ class _Editor:
         for keyword, words in additions.items():
             section = sections.get(keyword)
             if section and words:
-                # Constants go first, where no untyped one before them takes their type.
-                end = section.items[0 if keyword == ":constants" else -1].end
+                # Typed names go first, where no untyped one before them takes their type.
+                end = section.items[-1 if keyword == ":requirements" else 0].end
                 yield _Splice(end, end, f" {' '.join(words)}")
             elif words:
                 yield _Splice(place, place, f"\n  ({keyword} {' '.join(words)})")

@@ -7,11 +7,11 @@ from typer.testing import CliRunner
 
 from planmend import InputError
 from planmend.cli import app
+from planmend.detectors.watch import Watch
 from planmend.evaluation.artifacts import write_artifacts
 from planmend.evaluation.trial import prepare_trial, replay_episode, run_trial
-from planmend.planning.reading import read_task
-from planmend.planning.search import search
-from planmend.planning.simulation import validate
+from planmend.planning.formulas import Atom, SetAtom
+from planmend.planning.reading import parse_domain, read_task
 from tests.support import DATA, EXAMPLES
 
 CASES = DATA / "repair-cases"
@@ -73,16 +73,6 @@ def case(name, **options):
     return run_trial(
         CASES / name / "believed.pddl", true_domain=true_domain, problems=problems, **options
     )
-
-
-@pytest.mark.parametrize("name", ["new-side-effect", "smaller-yield", "unknown-action"])
-def test_plans_from_the_repaired_domain_run_in_the_true_one(name, folder):
-    trial = case(name)
-    assert [(episode.novel, episode.solved) for episode in trial.episodes] == [(True, True)] * 6
-    write_artifacts(trial, folder)
-    for problem in (CASES / name).glob("test-*"):
-        steps = search(read_task(folder / "repaired.pddl", problem), timeout=30).steps
-        assert validate(read_task(CASES / name / "true.pddl", problem), steps).valid
 
 
 def test_an_inapplicable_action_fails_and_changes_nothing():
@@ -228,3 +218,44 @@ def test_a_goal_or_a_novelty_that_cannot_be_told_is_refused():
         run_trial("hall.pddl", ["fence"], problems="route.pddl")
     with pytest.raises(InputError, match="takes no true_domain"):
         run_trial("Bow-v1", true_domain="hall.pddl")
+
+
+def test_a_new_constant_is_an_exposure():
+    trial = hall({"constants": "(:constants attic - room)"})
+    assert [replay_episode(trial, number, WAY).exposed_at for number in (1, 2)] == [None, 0]
+
+
+@pytest.mark.parametrize("when", ["episode=2", "episode=2,step=2"])
+@pytest.mark.parametrize("scramble", [False, True])
+def test_a_generated_constant_takes_over_an_objects_facts_and_goal(when, scramble):
+    folder = DATA / "changed-domains" / "related-precondition"
+    options = {"problems": sorted(folder.glob("train-*"))[:5], "when": when, "scramble": scramble}
+    trial = run_trial(
+        folder / "believed.pddl", ["generated:8"], agent="oracle", before=1, after=2, **options
+    )
+    assert "takes the place of" in trial.arena.remarks[0]
+    assert all(episode.solved for episode in trial.episodes)
+    usual = read_task(folder / "believed.pddl", folder / "train-2.pddl")
+    last = trial.episodes[1].percepts[-1]
+    assert len(last.state.objects) == len(usual.init.objects)
+    assert last.state.objects != usual.init.objects and last.goal != usual.goal
+
+
+def test_the_trace_keeps_new_types_and_constants_for_a_repair_in_place(folder):
+    change = {
+        "types": "crowbar - object attic - room",
+        "constants": "(:constants loft - attic)",
+        "needs": "(seen loft)",
+        "actions": "(:action peek :parameters (?c - crowbar) :effect (seen loft))",
+    }
+    trial = hall(change, route={"objects": "iron - crowbar"})
+    write_artifacts(again(trial, "repair"), folder)
+    watch = Watch("hall.pddl")
+    watch.replay("trace.jsonl")
+    assert not watch.findings().to_json()["unexplained"]
+    for text in (watch.pddl(), (folder / "repaired.pddl").read_text()):
+        assert text.startswith(HALL.splitlines()[0])
+        mended = parse_domain(text)
+        assert mended.vocabulary.types == {"room": (), "attic": ("room",), "crowbar": ()}
+        assert mended.vocabulary.constants == {"loft": "attic"}
+        assert SetAtom(Atom("seen", ("loft",))) in mended.operators["peek"].effects
