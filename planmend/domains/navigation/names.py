@@ -15,10 +15,14 @@ Drawn = Literal["never", "once", "reset"]
 
 USUAL_SIZES = (7, 9, 11, 13, 15)
 STEPS_PER_CELL = {"grid": 1, "point": 10, "arm": 1}
+"""hyphi-gym's figures, from which its step limits and thresholds follow."""
+TRUE_STEPS_PER_CELL = {**STEPS_PER_CELL, "point": 20}
+"""What a cell of straight corridor takes. It sets the limits that hyphi-gym does not."""
 SLACK = 1.2
 """Step limits and thresholds allow this many times the steps of the shortest path."""
 
 _DEFAULT_SIZE = 9
+_STATIC_SHAPE = (7, 9)
 _STEMS: dict[str, tuple[Motion, Terrain, Drawn]] = {
     "HoleyGrid": ("grid", "holey", "once"),
     "HoleyGrids": ("grid", "holey", "reset"),
@@ -71,14 +75,21 @@ class TaskName:
     def max_steps(self) -> int:
         if self.task:
             return _ARM_STEPS[self.task]
-        side = self.size or _DEFAULT_SIZE
+        side, pace = self.size or _DEFAULT_SIZE, self.pace()
         if self.terrain == "maze":
-            return self.steps_for((side - 1) ** 2 // 2 - 2)
-        return max(self.steps_for(2 * side - 6), 400 if self.motion == "point" else 0)
+            return steps_for((side - 1) ** 2 // 2 - 2, pace)
+        return max(steps_for(2 * side - 6, pace), 400 if self.motion == "point" else 0)
 
-    def steps_for(self, path: int) -> int:
-        """Return the round step limit that leaves room for a path of so many cells."""
-        return 100 * ceil(round(SLACK * STEPS_PER_CELL[self.motion] * path) / 100)
+    def pace(self, shape: tuple[int, int] | None = None) -> int:
+        """Return the steps to allow for a cell, on the name's own board or one of this shape."""
+        own = (self.size, self.size) if self.size else _STATIC_SHAPE
+        is_hyphi_gyms = shape in (None, own) and max(own) <= USUAL_SIZES[-1]
+        return (STEPS_PER_CELL if is_hyphi_gyms else TRUE_STEPS_PER_CELL)[self.motion]
+
+
+def steps_for(path: int, pace: int) -> int:
+    """Return the round step limit that leaves room for a path of so many cells."""
+    return 100 * ceil(round(SLACK * pace * path) / 100)
 
 
 def motion_of(world: object) -> Motion | None:

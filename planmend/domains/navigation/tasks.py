@@ -3,7 +3,7 @@
 from typing import Any
 
 from planmend.domains.navigation.drawings import read_drawing, static_rows
-from planmend.domains.navigation.names import SLACK, STEPS_PER_CELL, TaskName
+from planmend.domains.navigation.names import SLACK, TaskName, steps_for
 
 BASE_WORLD = "_navigation"
 
@@ -14,7 +14,7 @@ _LARGE_MAZES_SEED = 0
 
 def world_keys(name: TaskName, drawing: object = None) -> dict[str, Any]:
     """A point mass gets the grid that it rolls on, with its own step limit."""
-    max_steps = name.max_steps
+    max_steps, pace = name.max_steps, name.pace()
     route: dict[str, Any] = {"start": name.agent, "end": name.target}
     if drawing is None:
         layout = _own_layout(name)
@@ -23,10 +23,11 @@ def world_keys(name: TaskName, drawing: object = None) -> dict[str, Any]:
             route["longest"] = len(rows) + len(rows[0]) - 6
     else:
         rows, length = read_drawing(drawing, name.agent != "never", name.target != "never")
-        layout, max_steps = {"rows": rows}, max(max_steps, name.steps_for(length))
+        pace = name.pace((len(rows), len(rows[0])))
+        layout, max_steps = {"rows": rows}, max(max_steps, steps_for(length, pace))
         marked = {key for key, mark in (("start", "@"), ("end", "T")) if mark in "".join(rows)}
         route |= dict.fromkeys(marked, "never")
-    route["budget"] = int(max_steps / SLACK / STEPS_PER_CELL[name.motion])
+    route["budget"] = int(max_steps / SLACK / pace)
     return {
         "name": name.text,
         "about": name.about,

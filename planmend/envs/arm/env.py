@@ -21,6 +21,7 @@ from planmend.envs.arm.symbols import distance_to_target, state_of
 from planmend.envs.arm.tasks import REACHED, TASKS, Region, Task
 from planmend.envs.bodies import ENDINGS, Screen, check_arguments, demo_move, numbers
 from planmend.envs.grid.settings import check_options
+from planmend.envs.limits import with_step_limit
 from planmend.envs.spaces import StateSpace
 from planmend.errors import InputError, unknown, whole_number
 from planmend.percept import Ending
@@ -64,6 +65,7 @@ class ArmEnv(gymnasium.Env[Any, Any]):
     _simulator: Simulator
 
     def __init__(self, world: str, **options: Any) -> None:
+        options = with_step_limit(options)
         check_arguments(_Settings, options, _RENDER_MODES)
         settings = _Settings(world, **options)
         self._name = name = parse_name(world, settings.size)

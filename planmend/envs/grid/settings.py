@@ -14,6 +14,7 @@ from planmend.domains.world import World
 from planmend.envs.grid.batch import Batch
 from planmend.envs.grid.sensors import Sensor, make_sensor
 from planmend.envs.grid.slots import Slots
+from planmend.envs.limits import with_step_limit
 from planmend.errors import InputError, unknown, whole_number
 from planmend.files import limit
 
@@ -41,7 +42,7 @@ class Settings:
 
     @classmethod
     def of(cls, world: str | PathLike[str], options: Mapping[str, Any]) -> "Settings":
-        known = [field.name for field in fields(cls)][1:]
+        options, known = with_step_limit(options), [field.name for field in fields(cls)][1:]
         for name in options:
             if name not in known:
                 raise InputError(unknown("argument", name, known))

@@ -5,19 +5,18 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from planmend.domains.loading import as_list
-from planmend.domains.navigation.names import parse_name
+from planmend.domains.navigation.names import TRUE_STEPS_PER_CELL, parse_name
 from planmend.domains.schema import LARGEST_AMOUNT
 from planmend.envs.bodies import check_arguments
 from planmend.envs.grid.settings import bounded
 from planmend.envs.grid.slots import Slots
+from planmend.envs.limits import with_step_limit
 from planmend.envs.point import sensors
 from planmend.envs.point.field import Field
 from planmend.envs.point.novelties import is_physical
 from planmend.errors import InputError, unknown, whole_number
 
 RENDER_MODES = ("ansi", "rgb_array", "human")
-_PACE = 20
-"""Steps that a cell of corridor takes. A novelty's routes must fit the limit at this pace."""
 _OWN = ("world", "observation", "render_mode")
 
 
@@ -40,6 +39,7 @@ class Settings:
 
     @classmethod
     def of(cls, world: str, options: Mapping[str, Any]) -> "Settings":
+        options = with_step_limit(options)
         check_arguments(cls, options, RENDER_MODES)
         settings = cls(world, **{**options, "novelties": as_list(options.get("novelties"))})
         if settings.observation not in sensors.OBSERVATIONS:
@@ -55,7 +55,8 @@ class Settings:
             limit = name.max_steps
             if self.max_steps is not None:
                 limit = max(limit, whole_number("max_steps", self.max_steps, 1))
-            budget = {"layout": {"route": {"budget": min(limit // _PACE, LARGEST_AMOUNT)}}}
+            cells = min(limit // TRUE_STEPS_PER_CELL["point"], LARGEST_AMOUNT)
+            budget = {"layout": {"route": {"budget": cells}}}
             given["overrides"] = _laid_over(budget, self.overrides)
         return given
 

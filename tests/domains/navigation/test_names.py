@@ -17,6 +17,11 @@ def test_step_limits_are_hyphi_gyms():
     assert [parse_name(name).max_steps for name in usual_names("arm")] == [100, 200, 400]
 
 
+def test_past_hyphi_gyms_sizes_the_point_has_time_for_the_longest_path():
+    assert parse_name("PointMazes17").max_steps >= 19 * 126
+    assert parse_name("HoleyPlanes25").max_steps >= 19 * 44
+
+
 def test_suffixes_come_in_any_order():
     for words in permutations(["Sparse", "Detailed", "Agent", "Targets"]):
         name = parse_name("PointMazes11" + "".join(words))
