@@ -5,57 +5,49 @@ speed but able to stop inside, so that moves follow each other without a pause.
 """
 
 import math
-from collections import deque
 from collections.abc import Sequence
 
-import numpy as np
-
-from planmend.envs.grid.kernel import Flags
 from planmend.envs.point import kernel as k
-from planmend.envs.point.field import HEADINGS
+from planmend.envs.point.lookout import Heading, Line
 from planmend.mechanics.point import FORCE, RADIUS, SECONDS_A_STEP, SPEED_LIMIT, Dynamics
-
-Heading = tuple[int, int]
-Cell = tuple[int, int]
 
 _LEEWAY = 0.5 - RADIUS
 _LAST_STOP = 0.45
 """How far past a cell's centre the body may plan to come to rest."""
 _SAFE_STOP = 0.48
-_BRAKING = 0.97
-"""The share of the brakes that plans count on."""
-_APEX = (-0.25, 0.28)
-"""Where a turn passes its inner corner: along the way and to the side, from the cell's centre."""
+_CORNER = -0.25
+"""Where along the way, from the cell's centre, a turn passes its inner corner."""
 _LEAST_RUN = 2.0
 
 
 class Pilot:
-    """One move. `turn` is the likely heading of the next, which lets it cut the corner."""
+    """One move, on a line that suits the moves likely to follow."""
 
     def __init__(
-        self,
-        dynamics: Dynamics,
-        waypoint: tuple[float, float],
-        heading: Heading,
-        turn: Heading | None = None,
+        self, dynamics: Dynamics, waypoint: tuple[float, float], heading: Heading, line: Line
     ) -> None:
         self._dynamics, self._waypoint = dynamics, waypoint
         self._along, self._aside = (0, 1) if heading[0] else (1, 0)
-        self._way, self._side = heading[self._along], turn[self._aside] if turn else 0
+        self._way, self._line = heading[self._along], line
         self._is_turning = False
 
     def steer(self, seen: Sequence[float]) -> list[float]:
         """Return the action for an observation."""
         offset, along, aside = self._offset(seen), self._along, self._aside
-        aim = [0.0, 0.0]
+        aim, share = [0.0, 0.0], 0.0
         if self._holds_target(seen):
             aim = [offset[axis] + seen[k.TO_TARGET_X + axis] for axis in (0, 1)]
         else:
-            self._is_turning = self._is_turning or self._is_time_to_turn(seen)
-            aim[aside] = self._side * _LAST_STOP * self._is_turning
+            if not self._is_turning:
+                share = self._opening_share(seen)
+                self._is_turning = share > 0
+            aim[aside] = self._line.side * _LAST_STOP if self._is_turning else self._line.lane
         if offset[along] * self._way < -0.5 or not self._holds_target(seen):
             aim[along] = self._way * _LAST_STOP
-        return [self._push(axis, aim[axis] - offset[axis], seen[k.VX + axis]) for axis in (0, 1)]
+        pushes = [self._push(axis, aim[axis] - offset[axis], seen[k.VX + axis]) for axis in (0, 1)]
+        if share:
+            pushes[aside] *= share
+        return pushes
 
     def verdict(self, seen: Sequence[float], contact: bool) -> bool | None:
         """Return whether the move succeeded, after a step; None while it goes on."""
@@ -65,7 +57,7 @@ class Pilot:
             if abs(offset[self._aside]) < _LEEWAY:
                 return False
             if seen[k.VX + self._along] * self._way <= 0:
-                self._side = 0
+                self._line = Line()
         if max(map(abs, offset)) >= 0.5 or self._holds_target(seen):
             return None
         for axis in (0, 1):
@@ -82,15 +74,16 @@ class Pilot:
         x, y = self._offset(seen)
         return max(abs(x + seen[k.TO_TARGET_X]), abs(y + seen[k.TO_TARGET_Y])) < 0.5
 
-    def _is_time_to_turn(self, seen: Sequence[float]) -> bool:
-        """Whether full force to the side, from now on, would just clear the corner."""
+    def _opening_share(self, seen: Sequence[float]) -> float:
+        """Return the force to the side that, with full force after it, just clears the corner."""
         offset, along, aside = self._offset(seen), self._along, self._aside
-        speed = seen[k.VX + along] * self._way
-        if speed < _LEAST_RUN:
-            return False
-        seconds = (_APEX[0] - offset[along] * self._way) / speed
-        drift = (offset[aside] + seen[k.VX + aside] * seconds) * self._side
-        return drift + self._acceleration(aside, self._side) * seconds**2 / 2 <= _APEX[1]
+        speed, side = seen[k.VX + along] * self._way, self._line.side
+        if speed < _LEAST_RUN or not side:
+            return 0.0
+        seconds = max((_CORNER - offset[along] * self._way) / speed, SECONDS_A_STEP)
+        gain = self._acceleration(aside, side) * seconds
+        reach = (offset[aside] + seen[k.VX + aside] * seconds) * side + gain * seconds / 2
+        return min(max(1 - (reach - self._line.apex) / (gain * SECONDS_A_STEP), 0.0), 1.0)
 
     def _wind(self, axis: int) -> float:
         return (self._dynamics.wind_x, self._dynamics.wind_y)[axis]
@@ -101,7 +94,7 @@ class Pilot:
     def _push(self, axis: int, distance: float, speed: float) -> float:
         """Go as fast as still lets the body stop after this distance."""
         way, mass = math.copysign(1, distance), self._dynamics.mass
-        brakes = _BRAKING * self._acceleration(axis, -way)
+        brakes = self._acceleration(axis, -way)
         lag = brakes * SECONDS_A_STEP / 2
         wanted = way * min(
             math.sqrt(lag**2 + 2 * brakes * abs(distance)) - lag, abs(distance) / SECONDS_A_STEP / 2
@@ -109,25 +102,3 @@ class Pilot:
         kept = min(max(speed, -SPEED_LIMIT), SPEED_LIMIT)
         force = mass * (wanted - kept) / SECONDS_A_STEP + self._dynamics.drag * wanted
         return min(max((force - self._wind(axis)) / FORCE, -1.0), 1.0)
-
-
-class Lookout:
-    """Guesses from the board where the next move goes. A wrong guess costs only a little time."""
-
-    def __init__(self, is_open: Flags, target: Cell) -> None:
-        self._distances = {target: 0}
-        free, waiting = set(map(tuple, np.argwhere(is_open).tolist())), deque([target])
-        while waiting:
-            row, col = cell = waiting.popleft()
-            for x, y in HEADINGS.values():
-                if (near := (row - y, col + x)) in free and near not in self._distances:
-                    self._distances[near] = self._distances[cell] + 1
-                    waiting.append(near)
-
-    def onward(self, cell: Cell, heading: Heading) -> Heading:
-        """Return the best way on from a cell that is entered with a heading. Turns win ties."""
-        x, y = heading
-        ways = ((y, x), (-y, -x), heading)
-        return min(
-            ways, key=lambda w: self._distances.get((cell[0] - w[1], cell[1] + w[0]), math.inf)
-        )

@@ -14,8 +14,9 @@ from planmend.envs.grid.scene import Scene
 from planmend.envs.grid.switching import hand_over
 from planmend.envs.point import kernel as k
 from planmend.envs.point.field import HEADINGS, REASONS, Field, check_rules
+from planmend.envs.point.lookout import Cell, Lookout
 from planmend.envs.point.novelties import describe, dynamics_with, is_physical
-from planmend.envs.point.pilot import Cell, Lookout, Pilot
+from planmend.envs.point.pilot import Pilot
 from planmend.envs.point.settings import Settings
 from planmend.envs.point.states import scene_in
 from planmend.errors import InputError
@@ -64,7 +65,7 @@ class PointArena(GridArena):
         field = self._field
         field.place(0)
         names = np.array(self.env.item_names)[field.batch.grids[0]]
-        self._lookout = Lookout(~np.isin(names, ("wall", "hole")), self._cell(k.TARGET_X))
+        self._lookout = Lookout(names == "wall", names == "hole", self._cell(k.TARGET_X))
         nothing = Stretch(field.vectors.copy(), np.zeros((0, 2)), np.zeros(0, bool))
         self._percept = replace(percept, observation=nothing)
         return self._percept
@@ -80,7 +81,7 @@ class PointArena(GridArena):
         row, col = self._cell(k.CELL_X)
         cell = (row - heading[1], col + heading[0])
         believed = action.dynamics if isinstance(action, Steered) else Dynamics()
-        pilot = Pilot(believed, field.centre(*cell), heading, self._lookout.onward(cell, heading))
+        pilot = Pilot(believed, field.centre(*cell), heading, self._lookout.line(cell, heading))
         stretch, reward, verdict = self._fly(pilot)
         ending = ENDINGS.get(REASONS[int(field.bodies[0, k.REASON])])
         if ending == "goal":

@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from planmend.envs.point.lookout import Line, Lookout
 from planmend.evaluation import skilled
 from planmend.evaluation.arenas import open_arena
 from planmend.evaluation.arenas.symbolic import allows
@@ -92,3 +93,19 @@ def test_a_plan_for_the_exported_task_works(dialect, tmp_path):
     (tmp_path / "plan").write_text("\n".join(map(str, solution.steps)))
     result = skilled.execute(arena, percept, read_plan(tmp_path / "plan"))
     assert result.solved and result.first_failure is None
+
+
+def test_a_long_layout_leaves_the_body_time_to_arrive():
+    rows = ["A" + " " * 40, "#" * 40 + " ", "T" + " " * 40]
+    (episode,) = run_trial("PointMaze9", agent="planner", before=1, after=0, layout=rows).episodes
+    assert episode.solved
+
+
+def test_swinging_wide_of_bends_saves_steps(monkeypatch):
+    def steps():
+        (episode,) = run_trial("PointMaze15", agent="planner", before=1, after=0).episodes
+        return episode.measures["motor_steps"]
+
+    wide = steps()
+    monkeypatch.setattr(Lookout, "line", lambda *args, own=Lookout.line: Line(own(*args).side))
+    assert wide < steps()
