@@ -58,3 +58,9 @@ def test_a_world_may_have_fewer_than_were_asked_for():
 def test_bad_input_writes_nothing(arguments, message, tmp_path):
     assert message in run(f"generate {arguments} --out new", status=2)
     assert not list(tmp_path.iterdir())
+
+
+def test_generate_passes_over_the_domains_in_a_folder_of_problems():
+    case = DATA / "repair-cases" / "smaller-yield"
+    found = run(f"generate {case / 'believed.pddl'} --problem {case} --count 1 --json")
+    assert len(found["novelties"][0]["costs_before"]) == 10

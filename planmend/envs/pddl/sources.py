@@ -7,15 +7,21 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from planmend.errors import InputError, unknown
+from planmend.files import read_text
 
 PathLike = str | os.PathLike[str]
 PREFIX = "pddlgym:"
 _GYM_ID = re.compile(r"pddlenv(.+?)(test)?-v0")
+_DEFINES_DOMAIN = re.compile(r"(?:\s|;[^\n]*+)*+\(\s*define\s*\(\s*domain\s", re.IGNORECASE)
 
 
 def is_pddl(world: object) -> bool:
     name = str(os.fspath(world)).lower() if isinstance(world, str | os.PathLike) else ""
     return name.startswith(PREFIX) or name.endswith((".pddl", ".ppddl"))
+
+
+def defines_domain(file: Path) -> bool:
+    return _DEFINES_DOMAIN.match(read_text(file)) is not None
 
 
 def locate(world: PathLike, problems: object) -> tuple[Path, list[Path]]:
@@ -32,7 +38,7 @@ def locate(world: PathLike, problems: object) -> tuple[Path, list[Path]]:
             f"{world}: problems must be a problem file, a folder of them or a list of either, "
             f"not {problems!r:.80}"
         )
-    return domain, [file for entry in entries for file in _files(Path(entry), domain)]
+    return domain, [file for entry in entries for file in _files(Path(entry))]
 
 
 def bundled_problem_sets() -> dict[str, tuple[Path, Path]]:
@@ -59,12 +65,12 @@ def _bundled(name: str) -> tuple[Path, Path]:
     return sets[key]
 
 
-def _files(path: Path, domain: Path) -> list[Path]:
+def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     # Sorted as plain text, as PDDLGym does, so that a problem's index is the same in both.
     found = sorted(file for file in path.glob("*") if is_pddl(file) and file.name[0] != ".")
-    found = [file for file in found if file.resolve() != domain.resolve()]
+    found = [file for file in found if not defines_domain(file)]
     if not found:
         raise InputError(f"{path}: this folder has no .pddl problem file")
     return found

@@ -1,15 +1,13 @@
 """Reads the domains and the problems of a trial, and checks that they fit each other."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from planmend.domains.loading import as_list
 from planmend.envs.family import WorldLike
-from planmend.envs.pddl.sources import PREFIX, is_pddl, locate
+from planmend.envs.pddl.sources import PREFIX, defines_domain, is_pddl, locate
 from planmend.errors import InputError
 from planmend.evaluation.arenas.pddl.changes import ChangedDomain, check_fit, combined
 from planmend.evaluation.generation import generate, is_generated
@@ -17,8 +15,6 @@ from planmend.files import read_text
 from planmend.planning.formulas import Atom, Fluent, walk
 from planmend.planning.reading import parse_domain, parse_task, read_domain
 from planmend.planning.task import Domain, Task
-
-_DEFINES_DOMAIN = re.compile(r"(?:\s|;[^\n]*+)*+\(\s*define\s*\(\s*domain\s", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -68,12 +64,11 @@ def _file(true_domain: object) -> Path:
 
 
 def _problem_files(world: WorldLike, given: Any, domains: Sequence[Any]) -> tuple[Path, list[Path]]:
-    """A folder may hold domains too, and a shell's glob may take in the trial's own."""
+    """A shell's glob may take in the trial's own domains."""
     believed, files = locate(world, given)
     own = {Path(domain).resolve() for domain in (believed, *domains) if is_pddl(domain)}
-    named = {Path(entry) for entry in as_list(given) if isinstance(entry, str | PathLike)}
-    problems = [file for file in files if not _DEFINES_DOMAIN.match(read_text(file))]
-    stray = [f for f in named.intersection(files).difference(problems) if f.resolve() not in own]
+    problems = [file for file in files if not defines_domain(file)]
+    stray = [f for f in set(files).difference(problems) if f.resolve() not in own]
     if stray or not problems:
         raise InputError(f"{min(stray or files)}: is a domain, but a problem is needed")
     return believed, problems
