@@ -98,3 +98,11 @@ def test_bad_input_leaves_every_file_as_it_was(command):
     assert "one of the traces" in run(f"{command} {BAKERY} cut.jsonl --out cut.jsonl", 2)
     assert "cannot be read" in run(f"{command} {BAKERY} absent.jsonl --out old.pddl", 2)
     assert Path("old.pddl").read_text() == "old"
+
+
+def test_learn_warns_of_what_only_the_trace_declares():
+    start = {"state": [], "objects": {"tin": "mould"}, "constants": ["tin"], "types": {"mould": []}}
+    write_lines(Path("run.jsonl"), [{"actions": ["grease"]}, start, {"action": "(grease tin)"}])
+    told = run(f"learn {BAKERY} run.jsonl --anew --out learnt.pddl")
+    for what in ("action 'grease'", "type 'mould'", "constant 'tin'"):
+        assert f"the domain lacks the {what}" in told

@@ -54,8 +54,10 @@ def learn(
         if not operator.effects
     }
     glimpses, steps = Glimpses(), 0
+    undeclared: dict[str, None] = {}
     for entry in _steps(domain, traces):
         steps += 1
+        undeclared |= dict.fromkeys(_undeclared(domain, entry))
         if expects_negation and not safe:
             glimpses.add(entry.before)
         if entry.action and entry.action.name in evidence:
@@ -65,7 +67,19 @@ def learn(
     changing.update(*(own.changed for own in evidence.values()))
     for name, own in evidence.items():
         operators[name], lessons[name] = _taught(operators[name], own, glimpses, changing, safe)
-    return Learnt(replace(domain, operators=operators), lessons, steps)
+    warnings = tuple(
+        f"the domain lacks the {what} that the traces have; declare it, or run `repair` next"
+        for what in undeclared
+    )
+    return Learnt(replace(domain, operators=operators), lessons, steps, warnings)
+
+
+def _undeclared(domain: Domain, entry: Entry) -> Iterator[str]:
+    known, objects = domain.vocabulary, entry.after.objects
+    if entry.action and entry.action.name not in domain.operators:
+        yield f"action {entry.action.name!r}"
+    yield from (f"type {name!r}" for name in objects.parents if name not in known.types)
+    yield from (f"constant {name!r}" for name in objects.constants if name not in known.constants)
 
 
 def _steps(domain: Domain, traces: Iterable[Path]) -> Iterator[Entry]:

@@ -29,6 +29,7 @@ class Learnt:
     lessons: Mapping[str, Lesson]
     """One for each operator that had no effect."""
     steps: int
+    warnings: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         lessons = self.lessons.items()
@@ -44,10 +45,11 @@ class Learnt:
             },
             "unexplained": [str(tally) for _, lesson in lessons for tally in lesson.unexplained],
             "steps": self.steps,
+            "warnings": list(self.warnings),
         }
 
     def __str__(self) -> str:
-        return "\n".join(self._lines())
+        return "\n".join([*self._lines(), *(f"Warning: {text}" for text in self.warnings)])
 
     def _lines(self) -> Iterator[str]:
         if not self.lessons:
