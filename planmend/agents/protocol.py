@@ -16,6 +16,7 @@ class Agent(Protocol):
     - `is_exploring`: whether the action that `act` just returned serves an experiment.
     - `model`: what it believes now. A lifted `Model` is scored, and written out as PDDL.
     - `repairs()`: what it changed, as objects with `to_json()` and `__str__`, or as text.
+    - `prediction`: what it expected of the last action, as text for a sweep's replays.
     """
 
     def start(self, percept: Percept) -> None:

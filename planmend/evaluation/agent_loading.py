@@ -17,6 +17,9 @@ from planmend.evaluation.guard import explain
 
 ENTRY_POINT_GROUP = "planmend.agents"
 
+_METHODS = ("start", "act", "observe")
+_OFFERED = {"seed": 0, "timeout": 0}
+
 AgentLike = str | Callable[..., Any]
 
 
@@ -34,6 +37,10 @@ class Entrant:
         except (TypeError, ValueError):
             return {}
         return {name: value for name, value in offered.items() if name in list(parameters)[1:]}
+
+
+def missing_methods(agent: object) -> list[str]:
+    return [name for name in _METHODS if not callable(getattr(agent, name, None))]
 
 
 def installed_agents() -> dict[str, metadata.EntryPoint]:
@@ -64,6 +71,17 @@ def _checked(name: str, build: object) -> Callable[..., Any]:
             f"agent {name}: give a class, or a function that takes the prior and returns an "
             f"agent, not {build!r:.80}"
         )
+    try:
+        signature = inspect.signature(build, follow_wrapped=False)
+    except (TypeError, ValueError):
+        return build
+    try:
+        signature.bind(None, **Entrant(name, build).wanted(_OFFERED))
+    except TypeError as error:
+        raise InputError(
+            f"agent {name}: must take the prior first, and need no more than seed and timeout; "
+            f"it takes ({', '.join(signature.parameters)}): {error}"
+        ) from None
     return build
 
 

@@ -27,17 +27,22 @@ _LONGEST_MESSAGE = 500
 class AgentFault(Exception):
     def __init__(self, kind: FaultKind, message: str, place: str = "") -> None:
         super().__init__(message)
-        self.kind, self.message, self.place = kind, message, place
+        self.kind, self.message, self.place = kind, storable(message), place
 
 
 class _Overtime(BaseException):
     """Not an `Exception`, so that an agent's own `except Exception` lets it through."""
 
 
+def storable(value: object) -> str:
+    """Return its text with escapes for what UTF-8 cannot hold, such as a legacy file's name."""
+    return str(value).encode(errors="backslashreplace").decode()
+
+
 def explain(error: BaseException) -> tuple[str, str]:
     """Return what went wrong, and the last place in the user's own code that it passed."""
     if isinstance(error, SyntaxError) and error.filename:
-        return f"{type(error).__name__}: {error.msg}", f"{error.filename}:{error.lineno}"
+        return f"{type(error).__name__}: {error.msg}", storable(f"{error.filename}:{error.lineno}")
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
@@ -47,7 +52,7 @@ def explain(error: BaseException) -> tuple[str, str]:
     own = [frame for frame in frames if not frame.filename.startswith(_LIBRARIES)]
     own = own or [frame for frame in frames if frame.name != "import_module"][:1]
     what = " ".join(traceback.format_exception_only(error)[-1].split())[:_LONGEST_MESSAGE]
-    return what, f"{own[-1].filename}:{own[-1].lineno}" if own else ""
+    return storable(what), storable(f"{own[-1].filename}:{own[-1].lineno}" if own else "")
 
 
 class Guard:

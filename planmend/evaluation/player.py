@@ -1,7 +1,7 @@
 """An agent as a trial handles it: with defaults for what it lacks, and guarded if a user's."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -10,13 +10,11 @@ import numpy as np
 
 from planmend.detectors.report import Repair
 from planmend.errors import InputError
-from planmend.evaluation.agent_loading import Entrant
-from planmend.evaluation.guard import AgentFault, Guard
+from planmend.evaluation.agent_loading import Entrant, missing_methods
+from planmend.evaluation.guard import AgentFault, Guard, storable
 from planmend.percept import Percept
 
 T = TypeVar("T")
-
-_METHODS = ("start", "act", "observe")
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ class Player:
     def build(self, prior: Any, **offered: Any) -> None:
         build = partial(self._entrant.build, prior, **self._entrant.wanted(offered))
         agent = self._call("the constructor", build)
-        if missing := [name for name in _METHODS if not callable(getattr(agent, name, None))]:
+        if missing := missing_methods(agent):
             raise InputError(
                 f"agent {self._entrant.name}: has no method {' or '.join(missing)}; an agent "
                 "needs start(percept), act() and observe(action, percept)"
@@ -84,17 +82,19 @@ class Player:
 
         def read() -> list[tuple[Any, str]]:
             surprises = getattr(self.agent, "surprises", ())
+            if getattr(surprises, "maxlen", None):
+                raise TypeError("it must be a list: a bounded queue would hide alarms")
             # A list that has become shorter was started afresh.
             first = self._surprises_seen if self._surprises_seen <= len(surprises) else 0
             self._surprises_seen = len(surprises)
-            return [(surprises[i], str(surprises[i])) for i in range(first, len(surprises))]
+            return [(surprises[i], storable(surprises[i])) for i in range(first, len(surprises))]
 
         return self._call("surprises", read)
 
     def repairs(self) -> list[Any]:
         def read() -> list[Any]:
             given = getattr(self.agent, "repairs", ())
-            repairs: Iterable[Any] = given() if callable(given) else given
+            repairs = _listed(given() if callable(given) else given)
             is_ours = self._entrant.is_built_in
             return [r if is_ours or isinstance(r, Repair) else _reported(r) for r in repairs]
 
@@ -114,11 +114,28 @@ def plain(value: Any) -> Any:
     def convert(part: Any) -> Any:
         return part.tolist() if isinstance(part, np.ndarray | np.generic) else str(part)
 
-    return json.loads(json.dumps(value, default=convert), parse_constant=lambda _: None)
+    try:
+        text = json.dumps(value, default=convert)
+    except TypeError:
+        text = json.dumps(_with_text_keys(value), default=convert)
+    return json.loads(text, parse_constant=lambda _: None)
+
+
+def _with_text_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _with_text_keys(part) for key, part in value.items()}
+    return list(map(_with_text_keys, value)) if isinstance(value, list | tuple) else value
+
+
+def _listed(repairs: Any) -> Iterable[Any]:
+    """A text or a table is one repair, and not one for each letter or key."""
+    if isinstance(repairs, str | Mapping) or not isinstance(repairs, Iterable):
+        return [repairs] if repairs else []
+    return repairs
 
 
 def _reported(repair: Any) -> ReportedRepair:
     if hasattr(repair, "to_json"):
-        return ReportedRepair(str(repair), plain(repair.to_json()))
-    data = plain(repair) if isinstance(repair, dict) else {"text": str(repair)}
-    return ReportedRepair(str(repair), data)
+        return ReportedRepair(storable(repair), plain(repair.to_json()))
+    data = plain(repair) if isinstance(repair, dict) else {"text": storable(repair)}
+    return ReportedRepair(storable(repair), data)

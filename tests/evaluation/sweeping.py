@@ -43,6 +43,17 @@ class Wrong(Wanderer):
     def act(self):
         return "Fly"
 
+class Garbles(Wanderer):
+    def act(self):
+        raise OSError(os.fsdecode(b"caf\\xe9"))
+
+class Mute(Wanderer):
+    observe = None
+
+class Mended(Mute):
+    def __init__(self, prior):
+        self.observe = print
+
 class Crashes(Wanderer):
     def act(self):
         ctypes.string_at(0)

@@ -2,6 +2,7 @@ import json
 import random
 import sys
 import time
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -204,3 +205,29 @@ def test_an_agent_that_cannot_be_had_is_bad_input(folder, agent, message):
     (folder / "eager.py").write_text("missing\n")
     with pytest.raises(InputError, match=message):
         played(agent)
+
+
+@pytest.mark.parametrize(
+    ("given", "stored"),
+    [
+        (None, []),
+        ("one change", [{"text": "one change"}]),
+        ({"cost": 2}, [{"cost": 2}]),
+        ([{("a", 1): {np.int64(3): 2}}], [{"('a', 1)": {"3": 2}}]),
+        (["caf\udce9"], [{"text": r"caf\udce9"}]),
+    ],
+)
+def test_repairs_come_in_any_plain_form(given, stored):
+    trial = played(doing(lambda self: given, "repairs"), before=1, after=0)
+    assert (trial.failure, trial.to_json()["repairs"]) == (None, stored)
+
+
+def test_a_bounded_queue_of_surprises_is_not_taken_for_silence():
+    trial = played(doing(deque(maxlen=1), "surprises"), before=1, after=0)
+    assert "must be a list" in trial.failure.message
+
+
+@pytest.mark.parametrize("constructor", [lambda self: None, lambda self, prior, rate: None])
+def test_a_constructor_that_cannot_be_called_is_bad_input(constructor):
+    with pytest.raises(InputError, match="must take the prior first"):
+        played(doing(constructor, "__init__"))

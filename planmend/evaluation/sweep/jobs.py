@@ -15,9 +15,9 @@ from typing import Any
 
 from planmend import __version__
 from planmend.errors import InputError, NotApplicable
-from planmend.evaluation.agent_loading import Entrant, find_agent, installed_agents
-from planmend.evaluation.guard import FaultKind, explain
-from planmend.evaluation.player import plain
+from planmend.evaluation.agent_loading import Entrant, find_agent, installed_agents, missing_methods
+from planmend.evaluation.guard import AgentFault, FaultKind, Guard, explain, storable
+from planmend.evaluation.player import Player, plain
 from planmend.evaluation.sweep.deadline import DEADLINE
 from planmend.evaluation.sweep.fingerprints import digest, digests
 from planmend.evaluation.sweep.tape import Recorder
@@ -40,6 +40,8 @@ def probe(setup: Setup, agent: str | None) -> Answer:
     with recording_reads() as reads:
         try:
             trial = prepared(setup, agent)
+            if agent:
+                _check_methods(trial, setup)
         except InputError as error:
             # A family cannot tell another's novelty from a typing error, but the survey can.
             is_misfit = isinstance(error, NotApplicable) and "unknown novelty" not in str(error)
@@ -63,11 +65,20 @@ def write_off(setup: Setup, agent: str, death: str, timed_out: bool, **_: Any) -
 
 def prepared(setup: Setup, agent: Any = None) -> Trial:
     keys = ("world", "novelties", "before", "after", "seed", "scramble", "when", "options")
-    return prepare_trial(agent=agent or _Nobody, **{key: setup[key] for key in keys})
+    return prepare_trial(agent=agent or _nobody, **{key: setup[key] for key in keys})
 
 
-class _Nobody:
+def _nobody(prior: object) -> None:
     """Stands where a trial needs an agent that is never built."""
+
+
+def _check_methods(trial: Trial, setup: Setup) -> None:
+    """A class that lacks one is built to be sure, since its constructor may add it."""
+    entrant = trial.entrant
+    if inspect.isclass(entrant.build) and missing_methods(entrant.build):
+        with suppress(AgentFault):
+            player = Player(entrant, Guard(inf))
+            player.build(trial.arena.prior(), timeout=setup["timeout"], seed=trial.seed)
 
 
 def _played(setup: Setup, agent: str, keeps_long_tape: bool) -> Answer:
@@ -91,7 +102,7 @@ def _played(setup: Setup, agent: str, keeps_long_tape: bool) -> Answer:
         trial = run_trial(agent=agent, **hooks, **settings, **setup["options"])
         answer = _answer(trial)
     except Exception as error:
-        output = "".join(traceback.format_exception(error))
+        output = storable("".join(traceback.format_exception(error)))
         return {**_failed(setup, agent, "raised", *explain(error)), "output": output}
     tape = recorder.tape(trial.repairs)
     if tape and (keeps_long_tape or len(tape) <= _LARGEST_SPARE_TAPE):

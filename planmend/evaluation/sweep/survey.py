@@ -71,7 +71,8 @@ def _skips(experiment: Experiment, answers: Mapping[_Pair, Answer]) -> Iterator[
             continue
         is_misfit = answer["does_not_apply"] or subject(pair) in sound
         if not is_misfit or not (novelties(pair) or pair.agent):
-            raise InputError(f"experiment {experiment.name}, world {pair.world}: {refusal}")
+            cause = refusal.removeprefix(f"{pair.world}: ")
+            raise InputError(f"experiment {experiment.name}, world {pair.world}: {cause}")
         # A generator that finds nothing for one seed may well do for the next.
         if not any(map(is_generated, novelties(pair))):
             yield Skip(*pair, refusal)

@@ -1,12 +1,14 @@
 """The process that does jobs: one line of JSON in, one line out. `processes` starts it."""
 
 import faulthandler
+import gc
 import json
 import os
 import pkgutil
 import signal
 import sys
 import threading
+from functools import cache
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
@@ -27,10 +29,20 @@ def main() -> None:
             job = jobs.get(timeout=_IDLE_SECONDS)
         except Empty:
             return _leave()
-        function = pkgutil.resolve_name(job["function"])
+        function = _imported(job["function"])
         with DEADLINE.running(job["seconds"]):
             answer = function(**job["arguments"])
         print(json.dumps(answer), file=replies, flush=True)
+
+
+@cache
+def _imported(name: str) -> Any:
+    """What is imported stays, so the garbage collector need not search it, now or later."""
+    gc.disable()
+    function = pkgutil.resolve_name(name)
+    gc.freeze()
+    gc.enable()
+    return function
 
 
 def _private_streams() -> tuple[IO[str], IO[str]]:

@@ -4,6 +4,8 @@ import json
 import resource
 import signal
 
+import pytest
+
 from planmend.evaluation.sweep import run_sweep
 from tests.evaluation.sweeping import (
     experiment,
@@ -19,8 +21,14 @@ from tests.evaluation.sweeping import (
 )
 
 
+@pytest.fixture(autouse=True)
+def _quick_workers(monkeypatch):
+    """Loading compiled code would take a worker longer than these trials do without it."""
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+
+
 def test_no_mishap_loses_or_doubles_a_trial(tmp_path):
-    file = experiment(tmp_path, agents=["players:Slow"], seeds="0..29")
+    file = experiment(tmp_path, agents=["players:Slow"], novelties=["none"], seeds="0..59")
     out, seen = tmp_path / "out", {}
 
     def check_that_all_is_kept():
@@ -64,9 +72,10 @@ def test_no_mishap_loses_or_doubles_a_trial(tmp_path):
     assert outcome_of(out) == outcome_of(tmp_path / "unbroken")
 
 
-def test_a_trial_that_crashes_or_sticks_in_native_code_fails_alone(tmp_path):
+def test_a_trial_that_crashes_or_sticks_in_native_code_fails_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr("planmend.evaluation.sweep.processes._ATTEMPTS", 1)
     agents = ["players:Crashes", "players:Sticks", "players:Wanderer"]
-    file = experiment(tmp_path, agents=agents, novelties=["mud.toml"], seeds=0, trial_timeout=6)
+    file = experiment(tmp_path, agents=agents, novelties=["none"], seeds=0, trial_timeout=6)
     assert run_sweep(file, tmp_path / "out", workers=1).failed == 2
     report = report_of(tmp_path / "out")
     crashed, stuck, sound = report["trials"]

@@ -139,6 +139,7 @@ def test_pairs_that_do_not_apply_are_listed_and_skipped(tmp_path, out):
         ({"worlds": ["DragRace"], "novelties": ["masss"]}, "did you mean 'mass'"),
         ({"agents": ["plannr"]}, "did you mean 'planner'"),
         ({"agents": ["players:Wandrer"]}, "did you mean 'Wanderer'"),
+        ({"agents": ["players:Mute"]}, "has no method observe"),
         ({"when": "episode=9"}, "episode must be a number from 1 to 3"),
     ],
 )
@@ -161,6 +162,12 @@ def test_faulty_agents_fail_their_trials_and_the_sweep_goes_on(tmp_path, out):
     raised, wrong = (failure["cause"] for failure in report_of(out)["failures"])
     assert "KeyError" in raised and "players.py" in raised and "unknown action 'Fly'" in wrong
     assert (run_sweep(file, out).ran, run_sweep(file, out, retry_failed=True).ran) == (0, 2)
+
+
+def test_a_cause_that_is_not_unicode_is_stored(tmp_path, out):
+    agents = ["players:Garbles", "players:Mended"]
+    assert run_sweep(experiment(tmp_path, agents=agents, novelties=[], seeds=0), out).failed == 1
+    assert r"caf\udce9" in report_of(out)["failures"][0]["cause"]
 
 
 def test_an_edited_agent_is_pointed_out_until_it_is_run_again(tmp_path, out):
