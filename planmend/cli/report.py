@@ -1,6 +1,9 @@
 """`planmend report`."""
 
+import gc
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,6 +21,17 @@ _FORMAT_HELP = "Write only html, csv, json, markdown, latex or pdf, or none. Rep
 _REPLAY_HELP = "Trials for the page to replay: any of WORLD,NOVELTY,AGENT,SEED. Repeat it for more."
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Nearly all that a report makes is kept, and searching it takes a tenth of the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_collecting()
 def report(
     folder: Annotated[Path, typer.Argument(help="A sweep's folder. The sweep may still run.")],
     out: Annotated[

@@ -4,13 +4,12 @@ Seeds are resampled, not trials: the trials of one seed share layouts, so they a
 """
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from math import isfinite
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 RESAMPLES = 1000
 CONFIDENCE = 0.95
@@ -53,19 +52,27 @@ def ratios(tops: Floats, bottoms: Floats, seeds: NDArray[np.int64]) -> list[Esti
 def median(values: Floats, seeds: NDArray[np.int64]) -> Estimate | None:
     if not len(values):
         return None
-    distinct, cluster = np.unique(seeds, return_inverse=True)
-    levels, level = np.unique(values, return_inverse=True)
-    if len(levels) == 1:
-        return _estimate(levels[0], levels[0], levels[0], len(values), len(distinct))
-    counts = csr_array((np.ones(len(values)), (cluster, level)))
+    order = np.argsort(values)
+    values, (distinct, cluster) = values[order], np.unique(seeds[order], return_inverse=True)
+    if values[0] == values[-1]:
+        return _estimate(values[0], values[0], values[0], len(values), len(distinct))
     drawn = []
     for weights in _weights(len(distinct)):
-        ranks = (weights @ counts).cumsum(axis=1)
+        ranks = _ranks(weights.astype(np.float32), cluster)
         half = ranks[:, -1:] / 2
-        lower, upper = (ranks < half).sum(axis=1), (ranks <= half).sum(axis=1)
-        drawn.append((levels[lower] + levels[upper]) / 2)
+        lower, upper = (ranks >= half).argmax(axis=1), (ranks > half).argmax(axis=1)
+        drawn.append((values[lower] + values[upper]) / 2)
     (low,), (high,) = _bounds(np.concatenate(drawn)[:, None])
-    return _estimate(float(np.median(values)), low, high, len(values), len(distinct))
+    middle = (values[(len(values) - 1) // 2] + values[len(values) // 2]) / 2
+    return _estimate(middle, low, high, len(values), len(distinct))
+
+
+def _ranks(weights: NDArray[np.float32], cluster: NDArray[np.intp]) -> NDArray[np.float32]:
+    """Count, for each resample and trial, the draws of that trial and of those before it."""
+    if (seeds := weights.shape[1]) > _MOST_SEEDS_REMEMBERED:
+        return weights[:, cluster].cumsum(axis=1)
+    so_far: NDArray[np.float32] = np.cumsum(cluster == np.arange(seeds)[:, None], 1, np.float32)
+    return weights @ so_far
 
 
 def _weights(count: int) -> Iterable[Floats]:
@@ -99,6 +106,7 @@ def _bounds(drawn: Floats) -> tuple[Floats, Floats]:
     return ordered[columns, tail], ordered[columns, last - tail]
 
 
+@lru_cache(4096)
 def _estimate(value: float, low: float, high: float, trials: int, seeds: int) -> Estimate | None:
     if not isfinite(value):
         return None

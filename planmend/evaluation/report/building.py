@@ -8,7 +8,8 @@ from pathlib import Path
 from planmend.errors import InputError, unknown, whole_number
 from planmend.evaluation.report import replays
 from planmend.evaluation.report.exports import csv_files, json_text
-from planmend.evaluation.report.formats import to_latex, to_markdown
+from planmend.evaluation.report.formats import to_markdown
+from planmend.evaluation.report.latex import to_latex
 from planmend.evaluation.report.page import build_page
 from planmend.evaluation.report.plots import plot_files
 from planmend.evaluation.report.results import Results, read_results

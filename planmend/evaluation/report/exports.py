@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from planmend.evaluation.report.bootstrap import Estimate
-from planmend.evaluation.report.figures import metrics_of
+from planmend.evaluation.report.figures import EPISODE_KEYS, metrics_of
 from planmend.evaluation.report.formats import to_csv
 from planmend.evaluation.report.results import Results
 from planmend.evaluation.report.summary import Summary
@@ -15,18 +16,19 @@ VERSION = 1
 
 _SUMMARY_COLUMNS = (*Key._fields[:4], "metric", *Estimate._fields)
 
-Row = dict[str, Any]
+Row = Sequence[Any]
 
 
 def csv_files(results: Results, summaries: Sequence[Summary]) -> dict[str, str]:
-    trial_columns = [*Key._fields, "status", "cause", *metrics_of(results.scored)]
-    episode_columns = dict.fromkeys([*Key._fields, "episode"])
-    for row in _episode_rows(results):
-        episode_columns |= dict.fromkeys(row)
+    metrics = list(metrics_of(results.scored))
+    series = (name for trial in results.scored for name in trial.curves)
+    facts = [name for name in dict.fromkeys(chain(EPISODE_KEYS, series)) if name != "seed"]
+    trial_columns = [*Key._fields, "status", "cause", *metrics]
+    episode_columns = [*Key._fields, "episode", *facts, "layout_seed"]
     return {
         "summary.csv": to_csv(_SUMMARY_COLUMNS, _summary_rows(summaries)),
-        "trials.csv": to_csv(trial_columns, _trial_rows(results)),
-        "episodes.csv": to_csv(list(episode_columns), _episode_rows(results)),
+        "trials.csv": to_csv(trial_columns, _trial_rows(results, metrics)),
+        "episodes.csv": to_csv(episode_columns, _episode_rows(results, [*facts, "seed"])),
     }
 
 
@@ -46,7 +48,10 @@ def json_text(results: Results, summaries: Sequence[Summary], **more: Any) -> st
         **more,
     }
     lists = {
-        "summary": map(json.dumps, _summary_rows(summaries)),
+        "summary": (
+            json.dumps(dict(zip(_SUMMARY_COLUMNS, row, strict=True)))
+            for row in _summary_rows(summaries)
+        ),
         "labels": (json.dumps(key._asdict()) for key in results.trials),
         "trials": (result.trial or "" for result in results.trials.values()),
     }
@@ -59,17 +64,16 @@ def _summary_rows(summaries: Sequence[Summary]) -> Iterator[Row]:
     for summary in summaries:
         for where, group in summary.groups.items():
             for metric, estimate in group.estimates.items():
-                values = (summary.block, *where, metric, *estimate)
-                yield dict(zip(_SUMMARY_COLUMNS, values, strict=True))
+                yield (summary.block, *where, metric, *estimate)
 
 
-def _trial_rows(results: Results) -> Iterator[Row]:
+def _trial_rows(results: Results, metrics: Sequence[str]) -> Iterator[Row]:
     for result, scored in zip(results.trials.values(), results.scored, strict=True):
         figures = {name: top / count for name, (top, count) in scored.figures.items() if count}
-        yield {**figures, **result.key._asdict(), "status": result.status, "cause": result.cause}
+        yield (*result.key, result.status, result.cause, *map(figures.get, metrics))
 
 
-def _episode_rows(results: Results) -> Iterator[Row]:
+def _episode_rows(results: Results, facts: Sequence[str]) -> Iterator[Row]:
     for key in results.trials:
         for number, episode in enumerate(results.trial(key)["episodes"], 1):
-            yield {**episode, "layout_seed": episode["seed"], **key._asdict(), "episode": number}
+            yield (*key, number, *map(episode.get, facts))

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from math import isfinite, nan
-from typing import Any
+from typing import Any, TypeGuard
 
 from planmend.evaluation.episodes import Episode
 from planmend.evaluation.metrics import Json, trial_metrics
 from planmend.evaluation.sweep.experiment import Key
 
 _EPISODES_TO_ADAPT = 2
-_STANDARD_KEYS = Episode(0, 0).to_json().keys()
+_NUMBER_TYPES = {bool, int, float}
+EPISODE_KEYS = Episode(0, 0).to_json().keys()
+"""Those that every family has."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ class Scored:
 
 def score(key: Key, trial: Json, planner: Json | None, oracle: Json | None) -> Scored:
     """`planner` and `oracle` are those agents' trials in the same cell with the same seed."""
-    metrics = trial_metrics(trial, planner, oracle)
+    metrics = trial_metrics(trial, planner, oracle) if planner or oracle else trial["metrics"]
     is_exposed = metrics["first_exposure"] is not None
     numbers = {
         **{name: trial[name] for name in ("recovered", "m1", "m2", "m3")},
@@ -73,15 +76,19 @@ def score(key: Key, trial: Json, planner: Json | None, oracle: Json | None) -> S
     endings = [e["ending"] for e in oracle["episodes"]] if oracle and not oracle["failure"] else []
     endings = endings or [episode.get("oracle_ending") for episode in episodes]
     novel = [index for index, episode in enumerate(episodes) if episode["novel"]]
+    if not novel:
+        # With nothing to detect, silence is no miss. An alarm counts as a false one.
+        del figures["m3"]
     late = [i for i in novel[_EPISODES_TO_ADAPT:] if endings[i] in (None, "goal")]
     figures["solved"] = _total(episodes[onset:], "solved")
     figures["solved_late"] = _total((episodes[index] for index in late), "solved")
-    measures = dict.fromkeys(name for e in episodes for name in e if name not in _STANDARD_KEYS)
+    names = dict.fromkeys(chain.from_iterable(episodes))
+    measures = [name for name in names if name not in EPISODE_KEYS]
     for name in measures:
         figures[name] = _total((e for e in episodes[onset:] if e["solved"]), name)
         figures[f"{name}_before"] = _total((e for e in episodes[:onset] if e["solved"]), name)
     curves = {
-        name: [float(e[name]) if _is_number(e.get(name)) else nan for e in episodes]
+        name: [float(v) if _is_number(v := e.get(name)) else nan for e in episodes]
         for name in ("novel", "solved", "steps", "cost", *measures)
     }
     return Scored(key, figures, curves, bool(trial["surprises"]), bool(trial["repairs"]))
@@ -126,5 +133,5 @@ def _total(episodes: Iterable[Json], name: str) -> tuple[float, float]:
     return sum(values), len(values)
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and isfinite(value)
+def _is_number(value: Any) -> TypeGuard[float]:
+    return type(value) in _NUMBER_TYPES and isfinite(value)

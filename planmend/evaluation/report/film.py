@@ -18,7 +18,7 @@ class Film:
     def __init__(self) -> None:
         self._size: tuple[int, int] | None = None
         self._squares: dict[bytes, int] = {}
-        self._previous: NDArray[np.uint8] | None = None
+        self._previous: NDArray[np.uint64] | None = None
         self._changes: list[list[int]] = []
 
     @property
@@ -29,14 +29,15 @@ class Film:
     def add(self, picture: Image.Image) -> int:
         """Return the picture's number."""
         squares = self._cut(picture)
-        changed = np.arange(len(squares))
+        rows, _, columns, _ = squares.shape
+        changed = np.ones((rows, columns), bool)
         if self._previous is not None:
-            changed = np.flatnonzero((squares != self._previous).any(axis=1))
+            changed = (squares != self._previous).any(axis=1).any(axis=2)
         self._previous = squares
         self._changes.append([])
-        for place in changed.tolist():
-            number = self._squares.setdefault(squares[place].tobytes(), len(self._squares))
-            self._changes[-1] += (place, number)
+        for row, column in np.argwhere(changed).tolist():
+            number = self._squares.setdefault(squares[row, :, column].tobytes(), len(self._squares))
+            self._changes[-1] += (row * columns + column, number)
         return len(self._changes) - 1
 
     def to_json(self) -> dict[str, Any] | None:
@@ -58,16 +59,19 @@ class Film:
             "changes": self._changes,
         }
 
-    def _cut(self, picture: Image.Image) -> NDArray[np.uint8]:
-        """Return a row for each square. Every picture is fitted to the first one's size."""
-        picture = picture.convert("RGB")
-        picture.thumbnail(self._size or _LARGEST_PICTURE)
+    def _cut(self, picture: Image.Image) -> NDArray[np.uint64]:
+        """Return its bytes, in eights, by row of squares, line and column of squares.
+
+        Every picture is fitted to the first one's size.
+        """
+        if (picture.mode, picture.size) != ("RGB", self._size):
+            picture = picture.convert("RGB")
+            picture.thumbnail(self._size or _LARGEST_PICTURE)
         self._size = self._size or picture.size
         columns, rows = (-(-length // _SIDE) for length in self._size)
-        canvas = Image.new("RGB", (columns * _SIDE, rows * _SIDE), "white")
-        canvas.paste(picture)
-        squares = np.asarray(canvas).reshape(rows, _SIDE, columns, _SIDE * 3).swapaxes(1, 2)
-        return squares.reshape(rows * columns, -1)
+        canvas = np.full((rows * _SIDE, columns * _SIDE, 3), 255, np.uint8)
+        canvas[: picture.height, : picture.width] = np.asarray(picture)
+        return canvas.reshape(rows, _SIDE, columns, _SIDE * 3).view(np.uint64)
 
 
 def _encoded(sheet: Image.Image, kind: str, **options: Any) -> bytes:

@@ -1,9 +1,11 @@
-"""Tables as CSV, Markdown and LaTeX. Whatever a name holds, it stays plain text in each."""
+"""Tables as CSV and Markdown. Whatever a name holds, it stays plain text in each."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import chain
 from typing import Any
 
 from planmend.evaluation.plain_text import plain_text
@@ -11,36 +13,20 @@ from planmend.evaluation.report.tables import Table
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|&~$#!@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
-_LATEX = {
-    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
-    # After a row's end, a bracket or a star would be read as its argument.
-    **{sign: f"{{{sign}}}" for sign in "[]*"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "`": r"\textasciigrave{}",
-    '"': r"\texttt{\char34}",
-    "±": r"$\pm$",
-}
-_MOST_ROWS_A_PAGE = 40
 
 
-def to_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str:
-    file = io.StringIO()
-    writer = csv.writer(file)
-    writer.writerow(map(_csv_field, columns))
-    writer.writerows([_csv_field(row.get(column)) for column in columns] for row in rows)
+def to_csv(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    file, text = io.StringIO(), cache(_csv_text)
+    csv.writer(file).writerows(
+        [text(v) if type(v) is str else int(v) if type(v) is bool else v for v in row]
+        for row in chain([columns], rows)
+    )
     return file.getvalue()
 
 
-def _csv_field(value: Any) -> Any:
+def _csv_text(name: str) -> str:
     """An apostrophe keeps a spreadsheet from running a name as a formula."""
-    if not isinstance(value, str):
-        return int(value) if isinstance(value, bool) else value
-    text = plain_text(value)
+    text = plain_text(name)
     return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
 
 
@@ -60,29 +46,3 @@ def to_markdown(tables: Iterable[Table], notes: Iterable[str]) -> str:
 
 def _markdown(text: str) -> str:
     return _MARKDOWN_SIGNS.sub(r"\\\g<0>", plain_text(text))
-
-
-def to_latex(tables: Iterable[Table], notes: Iterable[str]) -> str:
-    lines = [r"% Needs \usepackage{booktabs,longtable}.", *(f"% {_latex(note)}" for note in notes)]
-    for table in tables:
-        columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
-        caption = rf"\caption{{{_latex(table.title)}}}"
-        head = [r"\toprule", _latex_row(table.header), r"\midrule"]
-        body = [*map(_latex_row, table.rows), r"\bottomrule"]
-        if len(table.rows) > _MOST_ROWS_A_PAGE:
-            lines += ["", rf"\begin{{longtable}}{{{columns}}}", rf"{caption} \\", *head]
-            lines += [r"\endhead", *body, r"\end{longtable}"]
-        else:
-            lines += ["", r"\begin{table}", r"\centering\small", caption]
-            lines += [rf"\begin{{tabular}}{{{columns}}}", *head, *body]
-            lines += [r"\end{tabular}", r"\end{table}"]
-    return "\n".join(lines) + "\n"
-
-
-def _latex_row(cells: Iterable[str]) -> str:
-    return " & ".join(map(_latex, cells)) + r" \\"
-
-
-def _latex(text: str) -> str:
-    escaped = "".join(_LATEX.get(character, character) for character in plain_text(text))
-    return re.sub(r"-(?=-)", "-{}", escaped)

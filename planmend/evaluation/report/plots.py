@@ -11,6 +11,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from planmend.evaluation.plain_text import plain_text
@@ -21,6 +22,7 @@ from planmend.evaluation.report.summary import Summary
 from planmend.evaluation.report.tables import headline_metrics, number
 
 _STYLE: Any = {"text.parse_math": False, "text.usetex": False, "font.size": 9, "pdf.fonttype": 42}
+_CELL_TEXT: Any = {"ha": "center", "va": "center", "in_layout": False}
 _LINE_STYLES = ("-", "--", ":", "-.")
 _LONGEST_LABEL = 40
 _MOST_LABELLED_ROWS = 80
@@ -34,6 +36,9 @@ def plot_files(summaries: Sequence[Summary], metrics: Sequence[str]) -> dict[str
             words = re.findall(r"[a-z0-9]+", summary.block.lower()[:_LONGEST_LABEL])
             suffix = "-".join(["", str(index), *words]) if summaries[1:] else ""
             for name, figure in _figures(summary, headline_metrics(summary, metrics)[0]):
+                # Laid out now, or saving would draw it once more to do so.
+                ConstrainedLayoutEngine().execute(figure)
+                figure.set_layout_engine(None)
                 file = io.BytesIO()
                 figure.savefig(file, format="pdf", metadata={"CreationDate": None})
                 files[f"{name}{suffix}.pdf"] = file.getvalue()
@@ -63,7 +68,7 @@ def _heat_map(summary: Summary, agents: Sequence[str], name: str) -> Figure:
     for (row, column), value in np.ndenumerate(values):
         if len(rows) == len(novelties) and np.isfinite(value):
             text, color = number(value, metric, value), shade(scale(value))[1]
-            axes.text(column + 0.5, row + 0.5, text, color=color, ha="center", va="center")
+            axes.text(column + 0.5, row + 0.5, text, color=color, **_CELL_TEXT)
     figure.colorbar(mesh, format=PercentFormatter(1) if metric.is_share else None)
     figure.suptitle(plain_text(metric.label))
     return figure

@@ -13,7 +13,7 @@ from planmend.evaluation.report.figures import Scored
 from planmend.evaluation.report.results import Results
 from planmend.evaluation.sweep.experiment import Key
 from planmend.evaluation.sweep.fingerprints import changed_file
-from planmend.evaluation.sweep.pools import local_pool
+from planmend.evaluation.sweep.pools import local_pool, worker_count
 from planmend.evaluation.sweep.processes import Job, Outcome, Site
 from planmend.evaluation.sweep.store import Store
 from planmend.evaluation.sweep.tape import read_tape
@@ -22,6 +22,8 @@ Replay = dict[str, Any]
 """A trial's moments with their pictures, or with a note on why there are none."""
 
 _SECONDS = 120
+_REPLAYS_A_WORKER = 3
+"""Starting a worker takes about as long as drawing so many."""
 
 
 def choose(results: Results, store: Store, wanted: Sequence[str], count: int) -> list[Key]:
@@ -98,7 +100,9 @@ def drawing(
         for replay in replays.values():
             replay["note"] = f"No pictures: {name} has changed or moved since the sweep."
     folder = experiment.folder if os.path.isdir(experiment.folder) else os.getcwd()
-    with ThreadPoolExecutor(1) as background, local_pool(Site(folder), None) as pool:
+    # One core is busy with the tables meanwhile.
+    workers = max(1, min(worker_count(None) - 1, len(jobs) // _REPLAYS_A_WORKER))
+    with ThreadPoolExecutor(1) as background, local_pool(Site(folder), workers) as pool:
         yield background.submit(_completed, replays, pool.run(jobs)).result
 
 
@@ -123,7 +127,8 @@ def _title(key: Key, trial: dict[str, Any]) -> str:
 
 def _episode(number: int, episode: dict[str, Any]) -> str:
     rules = "novel" if episode["novel"] else "usual"
-    return f"{number} ({rules}): {episode['ending']} after {episode['steps']} steps"
+    steps = f"{episode['steps']} step{'s' * (episode['steps'] != 1)}"
+    return f"{number} ({rules}): {episode['ending']} after {steps}"
 
 
 def _action(taken: Any) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from planmend.errors import InputError
 from planmend.evaluation.report.figures import Scored, score
-from planmend.evaluation.sweep.experiment import Experiment, Key
+from planmend.evaluation.sweep.experiment import Experiment, Key, Place
 from planmend.evaluation.sweep.store import FILE_NAME, Result, Run, Skip, Store
 
 
@@ -66,19 +66,24 @@ def read_results(store: Store) -> Results:
     def position(key: Key) -> tuple[Any, ...]:
         return places[key.place], agents.index(key.agent), key.seed
 
-    def parsed(key: Key) -> Any:
-        return json.loads(stored[key].trial or "null") if key in stored else None
-
     ordered = [stored[key] for key in sorted(stored, key=position)]
     trials = {result.key: result for result in ordered if result.trial}
-    scored = [
-        score(
-            key, *(parsed(key._replace(agent=agent)) for agent in (key.agent, "planner", "oracle"))
-        )
-        for key in trials
-    ]
+    scored = _scored(trials)
     failures = [result for result in ordered if result.status == "failed"]
     skipped = [skip for run in reversed(runs) for skip in run.skipped]
     skipped += store.skips()
     pending = sum(key not in stored for key in last.trials())
     return Results(runs, agents, trials, scored, failures, list(dict.fromkeys(skipped)), pending)
+
+
+def _scored(trials: Mapping[Key, Result]) -> list[Scored]:
+    """Trials that are compared are parsed together and once, and are then let go."""
+    peers: dict[tuple[Place, int], list[Key]] = {}
+    for key in trials:
+        peers.setdefault((key.place, key.seed), []).append(key)
+    scored = {}
+    for keys in peers.values():
+        parsed = {key.agent: json.loads(trials[key].trial or "") for key in keys}
+        for key in keys:
+            scored[key] = score(key, parsed[key.agent], parsed.get("planner"), parsed.get("oracle"))
+    return [scored[key] for key in trials]

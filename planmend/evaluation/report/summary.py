@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
+from math import nan
 from typing import Any
 
 import numpy as np
@@ -108,15 +109,16 @@ class _Sheet:
             name: len(self.metrics) + index * self._episodes for index, name in enumerate(series)
         }
         self._columns = {name: index for index, name in enumerate(self.metrics)}
-        shape = (len(trials), len(self.metrics) + len(series) * self._episodes)
-        self._tops, self._bottoms = np.zeros(shape), np.zeros(shape)
-        for tops, bottoms, trial in zip(self._tops, self._bottoms, trials, strict=True):
-            for name, figure in trial.figures.items():
-                tops[self._columns[name]], bottoms[self._columns[name]] = figure
-            for name, curve in trial.curves.items():
-                span = slice(self._starts[name], self._starts[name] + len(curve))
-                bottoms[span] = np.isfinite(curve)
-                tops[span] = np.where(bottoms[span], curve, 0)
+        padding = [nan] * self._episodes
+        figures = np.array([[t.figures.get(name, (0, 0)) for name in self.metrics] for t in trials])
+        curves = np.array(
+            [
+                [[*t.curves.get(name, ()), *padding][: len(padding)] for name in series]
+                for t in trials
+            ]
+        ).reshape(len(trials), -1)
+        self._tops = np.hstack([figures[..., 0], np.nan_to_num(curves)])
+        self._bottoms = np.hstack([figures[..., 1], np.isfinite(curves)])
 
     def group(self, rows: NDArray[np.int64]) -> Group:
         tops, bottoms, seeds = self._tops[rows], self._bottoms[rows], self._seeds[rows]

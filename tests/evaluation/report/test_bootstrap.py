@@ -23,9 +23,12 @@ def test_the_interval_agrees_with_scipys(ours, statistic):
     assert (estimate.low, estimate.high) == pytest.approx((low, high), abs=0.1 * (high - low))
 
 
+@pytest.mark.parametrize("count", [20, 150])
 @pytest.mark.parametrize("ours", [mean, bootstrap.median])
-def test_more_trials_of_the_same_seeds_do_not_narrow_it(ours):
-    once, tenfold = ours(VALUES, SEEDS), ours(np.tile(VALUES, 10), np.tile(SEEDS, 10))
+def test_more_trials_of_the_same_seeds_do_not_narrow_it(ours, count):
+    values, seeds = VALUES[:count], SEEDS[:count]
+    once, tenfold = ours(values, seeds), ours(np.tile(values, 10), np.tile(seeds, 10))
+    assert once.low < once.value < once.high
     assert tenfold[:3] == pytest.approx(once[:3])
 
 

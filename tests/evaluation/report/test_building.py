@@ -59,7 +59,12 @@ def test_the_figures_are_those_of_the_trials(out):
         np.mean([trial["m1"] for trial in own])
     )
     assert figure(out, "mud.toml", "repair", "m3")["value"] == 1
-    assert figure(out, "none", "repair", "m3")["value"] == 0
+
+
+def test_trials_with_nothing_to_detect_do_not_lower_detection(out):
+    pooled = figure(out, None, "repair", "m3")
+    assert (pooled["value"], pooled["trials"]) == (1, 2)
+    assert figure(out, "none", "repair", "false_alarm")["value"] == 0
 
 
 def test_a_trial_is_compared_with_the_oracles_of_its_seed(out):

@@ -6,7 +6,8 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from planmend.evaluation.report.formats import to_csv, to_latex, to_markdown
+from planmend.evaluation.report.formats import to_csv, to_markdown
+from planmend.evaluation.report.latex import to_latex
 from planmend.evaluation.report.tables import Table
 
 NAMES = [
@@ -25,7 +26,7 @@ def test_markdown_shows_a_name_as_it_is(name):
 
 def test_csv_keeps_names_and_numbers_and_disarms_formulas():
     values = [*NAMES, -1.5, "=1+1", "@x", "-a", "\t+b", "two\nlines\x1b"]
-    rows = list(csv.reader(io.StringIO(to_csv(["name"], ({"name": v} for v in values)))))
+    rows = list(csv.reader(io.StringIO(to_csv(["name"], ([v] for v in values)))))
     expected = [*NAMES, "-1.5", "'=1+1", "'@x", "'-a", "' +b", "two lines "]
     assert rows == [[text] for text in ("name", *expected)]
 
@@ -37,3 +38,10 @@ def test_latex_escapes_every_sign_that_it_would_read():
         r"\textasciicircum{}\textasciitilde{} -{}- \\" in text.splitlines()
     )
     assert "% a b" in text.splitlines()
+
+
+def test_latex_gives_other_scripts_a_stand_in_and_splits_long_tables():
+    text = to_latex([Table("t", ["ε ≤ 狼 e\u0301"], [[str(n)] for n in range(41)], 1)], [])
+    assert text.count(r"$\varepsilon$ $\leq$ 狼 é \\") == text.count(r"\begin{table}") == 2
+    assert r"\gdef\csname u8:\detokenize{狼}\endcsname{{[}U+72FC{]}}" in text
+    assert re.findall(r"^(\d+) \\\\$", text, re.MULTILINE) == list(map(str, range(41)))

@@ -66,12 +66,15 @@ def _block(summary: Summary, asked: Sequence[str]) -> dict[str, Any]:
         if all(label is None or label in axis for axis, label in zip(axes, where, strict=True))
     }
     metrics = {name: summary.metrics[name] for name in headline_metrics(summary, asked)}
+    published = {world for (world, _, _), group in summary.groups.items() if not group.trials}
     return {
         "name": summary.block,
         "worlds": summary.worlds,
         "novelties": summary.novelties,
         "agents": summary.agents,
-        "has_published": any(not group.trials for group in summary.groups.values()),
+        "first_published_world": next(
+            (i for i, w in enumerate(summary.worlds) if w in published), -1
+        ),
         "metrics": [
             {"name": n, "label": m.label, "share": m.is_share, "lower_is_better": m.lower_is_better}
             for n, m in {**metrics, **summary.metrics}.items()

@@ -14,7 +14,7 @@ function showBlock() {
   const { worlds, novelties, metrics } = block();
   offer("world", worlds.length === 1 ? worlds : ["All worlds", ...worlds]);
   // Published figures belong to single worlds, and should be seen at once.
-  if (block().has_published) byId("world").selectedIndex ||= Math.min(1, worlds.length - 1);
+  if (worlds.length > 1) byId("world").selectedIndex ||= block().first_published_world + 1;
   offer("novelty", ["All novelties", ...novelties]);
   offer("metric", metrics.map((entry) => entry.label));
   showChoice();
