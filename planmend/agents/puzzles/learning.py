@@ -65,19 +65,28 @@ class Learner:
 
     @_one_thread()
     def adapt(self, scene: Scene, actions: Floats, solved: NDArray[np.bool_]) -> None:
+        weight = None
+        # Few attempts succeed, and a small network would only learn to say no to everything.
+        if self.network.is_balanced_online:
+            if solved.all() or not solved.any():
+                return
+            weight = torch.tensor((~solved).sum() / solved.sum())
         optimiser = torch.optim.Adam(self.network.parameters(), self.network.online_rate)
         seen = self.network.prepare(raster(scene))[None]
         for _ in range(_ONLINE_STEPS):
-            self._update(optimiser, seen, actions[None], solved[None])
+            self._update(optimiser, seen, actions[None], solved[None], weight)
 
     def _logits(self, scenes: Any, actions: Floats) -> Any:
         tensors = (torch.from_numpy(scenes), torch.from_numpy(actions.astype(np.float32)))
         return self.network(*(tensor.to(self._device) for tensor in tensors))
 
-    def _update(self, optimiser: Any, scenes: Any, actions: Floats, solved: Any) -> None:
+    def _update(
+        self, optimiser: Any, scenes: Any, actions: Floats, solved: Any, weight: Any = None
+    ) -> None:
         optimiser.zero_grad()
         targets = torch.from_numpy(solved.astype(np.float32)).to(self._device)
-        binary_cross_entropy_with_logits(self._logits(scenes, actions), targets).backward()
+        logits = self._logits(scenes, actions)
+        binary_cross_entropy_with_logits(logits, targets, pos_weight=weight).backward()
         optimiser.step()
 
 

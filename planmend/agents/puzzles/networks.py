@@ -20,8 +20,8 @@ _CELL = 4
 class Small(Module):  # type: ignore[misc]
     """Encodes a scene once, and scores an action by the features at its balls and overall."""
 
-    updates, scenes, actions, rate, online_rate = 1500, 12, 96, 3e-3, 1e-3
-    is_mirrored = True
+    updates, scenes, actions, rate, online_rate = 600, 12, 96, 3e-3, 5e-4
+    is_mirrored = is_balanced_online = True
 
     def __init__(self, balls: int, width: int = 24, hidden: int = 64) -> None:
         super().__init__()
@@ -87,7 +87,7 @@ class Paper(Module):  # type: ignore[misc]
     """PHYRE's: a ResNet-18, with the action scaling and shifting the input of its last stage."""
 
     updates, scenes, actions, rate, online_rate = 100_000, 64, 1, 3e-4, 1e-4
-    is_mirrored = False
+    is_mirrored = is_balanced_online = False
 
     def __init__(self, balls: int) -> None:
         super().__init__()

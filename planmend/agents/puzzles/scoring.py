@@ -34,8 +34,9 @@ class Dqn:
             trained[key] = Learner.trained(training, network, updates, seed)
         self._learner: Learner = deepcopy(trained[key])
         self._is_within_template = training.is_within_template
-        ranked = 10_000 if training.is_within_template else 1000
-        self._actions = training.actions[: ranked if training.balls == 1 else None]
+        # At the usual 1,000 known actions, these are the numbers that the paper ranks.
+        factor = 100 if training.balls == 2 else 10 if training.is_within_template else 1
+        self._actions = training.actions[: factor * training.outcomes().shape[1]]
 
     def rank(self, scene: Scene, template: str) -> Indices:
         return np.argsort(-self._learner.scores(scene, self._actions), kind="stable")

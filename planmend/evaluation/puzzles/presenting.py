@@ -34,7 +34,7 @@ def _cells(row: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     yield from {"Setting": row["setting"], "Agent": _name(row)}.items()
     yield from {"Folds": str(len(row["folds"])), "Tasks": str(row["tasks"])}.items()
     for key, label in (("auccess", "AUCCESS"), ("success_at_10", "% at 10")):
-        for scores, heading in ((row, label), (row["paper"], f"Paper's {label.split(' ', 1)[-1]}")):
+        for scores, heading in ((row, label), (row["paper"], f"Paper's {label}")):
             if scores:
                 yield heading, f"{scores[key]:.1f} ± {scores[f'{key}_deviation']:.1f}"
     if row["simulates"]:
