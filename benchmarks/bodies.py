@@ -76,7 +76,7 @@ def speed() -> bool:
 
 
 def fewest_steps(moves: list[str]) -> float:
-    """Return a bound under any controller's steps for a maze's path.
+    """Return a bound under any controller's steps for a maze's path, between rigid walls.
 
     The body is let off accelerating, and is given the luckiest start and target. Each axis is
     limited apart, so the only saving is at a turn, on the diagonal that grazes the corner.
