@@ -114,7 +114,9 @@ class Explorer:
             for way in _ways(experiment, has_plan):
                 if (experiment, way) not in self._out_of_reach:
                     is_idle = way is Way.RECKLESS and not experiment.is_pressing
-                    tier = int((experiment.weight + way.value + is_idle) // _TIER)
+                    # Getting hold of a new thing mostly uses something up.
+                    extra = way.value / 2 if experiment.is_about_new else way.value
+                    tier = int((experiment.weight + extra + is_idle) // _TIER)
                     heappush(waiting, (tier, way.value, serial, experiment))
         yield from ripe(heaviest / _TIER)
 

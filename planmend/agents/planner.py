@@ -75,15 +75,20 @@ class PlannerAgent:
         self._step += 1
         if percept.interrupted:
             return
+        objects, earlier = percept.state.objects, previous.state.objects
+        if objects is not earlier and objects != earlier:
+            # Things came or went with this step, so it says nothing of the action.
+            self._belief = Belief(self.model, percept)
+            self._state, self._policy = self._belief.likeliest, None
+            self._plan.clear()
+            self._notice_names()
+            return
         assumed = self._state
         possible = predict(self.model, assumed, action)
         before, observed = self._belief.update(self.model, action, percept)
         transition = Transition(before, action, observed, self._episode, self._step)
         self._state = observed.state
-        if (
-            percept.actions != previous.actions
-            or percept.state.objects is not previous.state.objects
-        ):
+        if percept.actions != previous.actions:
             self._notice_names()
         surprise = check_transition(self.model, transition) or self._check_luck(transition)
         if surprise:

@@ -22,7 +22,7 @@ from planmend.planning.prediction import predict
 from planmend.planning.state import State
 
 _EXPERIMENT = Effort(4000)
-_SETTLED = Effort(60_000, is_thorough=True)
+_SETTLED = Effort(40_000, is_thorough=True)
 _WITH_A_PLAN = Reach(heaviest=1.6, most_failures=24, has_plan=True)
 _IN_A_DEAD_END = Reach(heaviest=1.0, most_failures=100)
 _BEFORE_A_GAMBLE = Reach(heaviest=1.75, most_failures=200)
@@ -70,6 +70,8 @@ class RepairAgent(PlannerAgent):
     def start(self, percept: Percept) -> None:
         self._now = _Episode(Explorer(self._route_by), percept.state)
         self._curiosity.start_episode()
+        if self._mender:
+            self._mender.log.begin_episode()
         super().start(percept)
         self._now.first_state = self._state
 
@@ -107,7 +109,8 @@ class RepairAgent(PlannerAgent):
             now.explorer.rule_out(now.experiment)
         now.retry = action if self._is_worth_a_retry(transition, surprise) else None
         mender.record(transition, surprise is not None, is_experiment)
-        if mender.is_due:
+        # Under a failure rate nothing is a surprise, not even the novelty's end.
+        if mender.is_due or (self._percept.ending and mender.is_noisy):
             mender.revise()
             has_changed = working_part(mender.model) != working_part(self.model)
             self.model = mender.model

@@ -135,7 +135,9 @@ class Account:
         return filter(None, (same_signature(b, parameters) for b in known.values()))
 
     def _successes(self, action: str) -> list[Transition]:
-        return [t for t in self._evidence[action] if t.observed.succeeded]
+        """One that changed nothing could be any behaviour's."""
+        tries = self._evidence[action]
+        return [t for t in tries if t.observed.succeeded and t.observed.state != t.before]
 
     def _foreign_costs(self, action: str) -> set[float]:
         seen = {transition.observed.cost for transition in self._evidence[action]}

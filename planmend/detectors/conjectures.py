@@ -1,16 +1,17 @@
 """Lists the conditions under which an action has not been tried, the likeliest first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import islice, takewhile
 
 from planmend.detectors.conditions import Candidate, Contrast, Literal
 from planmend.detectors.features import Claim
+from planmend.detectors.roles import Role
 from planmend.planning.formulas import Formula
 
 _HEAVIEST_LITERAL = 2.4
 _MOST_LITERALS = 400
-_MOST_IN_COMPANY = 60
+_MOST_IN_COMPANY = 48
 """Only this many of the lightest are combined with others."""
 _MOST_VISITS = 6000
 
@@ -22,9 +23,12 @@ def conjectures(tries: Contrast, depth: int) -> Iterator[Conjecture]:
     # What a further literal adds, as a share of its weight. Many are expected where many may be.
     share = 0.5 if depth > 3 else 0.9
     light = list(islice(_plausible(tries), _MOST_LITERALS))
-    company = list(islice((i for i, (_, true_in) in enumerate(light) if true_in), _MOST_IN_COMPANY))
+    sociable = (i for i, c in enumerate(light) if c[1] and _goes_with_others(c[0], tries))
+    slots = {index: slot_of(light[index][0], tries) for index in islice(sociable, _MOST_IN_COMPANY)}
     waiting: list[tuple[float, tuple[int, ...], int]] = [
-        (literal.weight, (index,), true_in) for index, (literal, true_in) in enumerate(light)
+        (literal.weight, (index,), true_in)
+        for index, (literal, true_in) in enumerate(light)
+        if index in slots or not true_in
     ]
     for _ in range(_MOST_VISITS):
         if not waiting:
@@ -35,9 +39,10 @@ def conjectures(tries: Contrast, depth: int) -> Iterator[Conjecture]:
             if _is_least(members, tries.everywhere) and all(tries.is_open(m[0]) for m in members):
                 yield weight, tuple(tries.formula(literal) for literal, _ in members)
         elif len(chosen) < depth:
-            for index in company:
+            taken = {slots[index] for index in chosen}
+            for index, slot in slots.items():
                 literal, mask = light[index]
-                if index > chosen[-1] and true_in & ~mask and not clashes(literal, members, tries):
+                if index > chosen[-1] and true_in & ~mask and slot not in taken:
                     heavier = weight + share * literal.weight
                     heappush(waiting, (heavier, (*chosen, index), true_in & mask))
 
@@ -57,7 +62,7 @@ def about_new_things(tries: Contrast) -> Iterator[Conjecture]:
     for literal, true_in in tries.conjectural_literals():
         if literal.weight > 0.9:
             return
-        role = tries.features.listed[literal.feature].role if isinstance(literal, Claim) else None
+        role = _role_of(literal, tries)
         # "Anywhere near" stands for each single place nearby.
         is_plain = literal.weight < 0.65 or (role and not role.is_narrow)
         is_presence = isinstance(literal, Claim) and not literal.negated
@@ -72,12 +77,22 @@ def about_new_things(tries: Contrast) -> Iterator[Conjecture]:
 
 
 def _is_worth_trying(candidate: Candidate, tries: Contrast) -> bool:
-    """Far places are too many to try one by one, unless something new is there."""
-    literal = candidate[0]
-    if not isinstance(literal, Claim) or literal.is_about_new:
+    """Far places are too many to try one by one. "Anywhere near" stands for each of them."""
+    role = _role_of(candidate[0], tries)
+    if not role or role.weight < 1 or tries.features.roles.visible:
         return True
-    role = tries.features.listed[literal.feature].role
-    return not role or role.weight < 1 or bool(tries.features.roles.visible)
+    return candidate[0].is_about_new and not role.is_narrow and role.hops < 2
+
+
+def _goes_with_others(literal: Literal, tries: Contrast) -> bool:
+    """What is absent from a place is seldom one need among several."""
+    role = _role_of(literal, tries)
+    is_denial = isinstance(literal, Claim) and literal.negated
+    return not (is_denial and role and role.sources and not tries.features.roles.visible)
+
+
+def _role_of(literal: Literal, tries: Contrast) -> Role | None:
+    return tries.features.listed[literal.feature].role if isinstance(literal, Claim) else None
 
 
 def _is_least(members: Sequence[Candidate], everywhere: int) -> bool:
@@ -90,15 +105,9 @@ def _is_least(members: Sequence[Candidate], everywhere: int) -> bool:
     return True
 
 
-def clashes(literal: Literal, members: Sequence[Candidate], tries: Contrast) -> bool:
-    """Whether both say which object a role holds, or both bound one number."""
+def slot_of(literal: Literal, tries: Contrast) -> Hashable:
+    """Two literals clash if both say which object a role holds, or both bound one number."""
     if not isinstance(literal, Claim):
-        return any(getattr(other, "quantity", None) == literal.quantity for other, _ in members)
+        return literal.quantity
     feature = tries.features.listed[literal.feature]
-    for other, _ in members:
-        if isinstance(other, Claim):
-            known = tries.features.listed[other.feature]
-            is_naming = known.member and feature.member and not (literal.negated and other.negated)
-            if known is feature or (is_naming and known.role is feature.role):
-                return True
-    return False
+    return feature.role if feature.member and not literal.negated else feature

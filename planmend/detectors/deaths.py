@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice, takewhile
 
 from planmend.detectors.conditions import Candidate, Contrast
-from planmend.detectors.conjectures import clashes, untried
+from planmend.detectors.conjectures import slot_of, untried
 from planmend.detectors.findings import requiring
 from planmend.detectors.judge import Judge, Transitions
 from planmend.detectors.language import Language, binders_of
@@ -77,7 +77,7 @@ def best_gamble(
         best: Sequence[Action] = ()
         met: list[Candidate] = []
         for candidate in islice(untried(deaths), _MOST_CONDITIONS):
-            if not clashes(candidate[0], met, deaths):
+            if slot_of(candidate[0], deaths) not in {slot_of(c[0], deaths) for c in met}:
                 mercy = all_of(deaths.formula(literal) for literal, _ in (*met, candidate))
                 if plan := route(_spared(model, {case: mercy}, mender.language)):
                     best, met = plan, [*met, candidate]

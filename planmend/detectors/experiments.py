@@ -45,6 +45,7 @@ class Experiment:
     topic: str = field(compare=False)
     is_pressing: bool = field(compare=False)
     """Whether it is worth a try even where what is hoped for would not lead to the goal."""
+    is_about_new: bool = field(default=False, compare=False)
     repeat: int = 0
     """How many tries it repeats."""
 
@@ -180,11 +181,13 @@ def _followed(mender: Mender, line: _Line) -> Iterator[Experiment]:
     if doubt.is_loss and 0 < len(tries) < _CONFIRMATIONS:
         # So few tries may have been chance.
         again = replace(case, parameters=(*behaviour.parameters, *case.parameters), chance=1.0)
-        yield Experiment(action, again, doubt.weight, topic, is_pressing, len(tries))
+        yield Experiment(action, again, doubt.weight, topic, is_pressing, repeat=len(tries))
     for weight, setting in _settings(
         mender.language, behaviour, case, tries, doubt.depth, line.conjecture
     ):
-        yield Experiment(action, setting, doubt.weight + weight, topic, is_pressing)
+        # Only a single new thing weighs so little.
+        is_about_new = 0 < weight < 0.6 and topic == NEW_NAMES
+        yield Experiment(action, setting, doubt.weight + weight, topic, is_pressing, is_about_new)
 
 
 @lru_cache(maxsize=256)

@@ -37,8 +37,8 @@ class Feature(NamedTuple):
     """Something true or false of a situation.
 
     A role holds `member` (an object or a parameter), or something of which `predicate` is true,
-    or something of a `subtype`, or anything at all. With no role, it is a predicate without
-    arguments.
+    or something of a `subtype`, or anything at all. With no role, `predicate` holds of
+    something, or of everything of a `subtype`.
     """
 
     role: Role | None
@@ -129,7 +129,12 @@ class Features:
     def _spell(self, feature: Feature) -> Formula:
         role, predicate = feature.role, feature.predicate
         if role is None:
-            return Atom(str(predicate))
+            phrase = Phrase(self.roles)
+            signature = self._language.vocabulary.predicates[str(predicate)]
+            atom = Atom(str(predicate), tuple(phrase.fresh(p.type) for p in signature))
+            if feature.subtype:
+                return Not(exists(phrase.parameters, [Not(atom)]))
+            return exists(phrase.parameters, [atom])
         if role.term and feature.member:
             return equals(role.term, feature.member)
         phrase = Phrase(self.roles)
@@ -145,7 +150,11 @@ class Features:
         language = self._language
         for name, parameters in language.vocabulary.predicates.items():
             if role is None:
-                fits = not parameters
+                is_plain = name in language.changing and name not in language.vocabulary.pointers
+                is_plain &= not any(language.is_closed(p.type) for p in parameters)
+                fits = not parameters or (is_plain and len(parameters) > 1)
+                if is_plain and len(parameters) == 1:
+                    yield Feature(None, predicate=name, subtype=parameters[0].type)
             else:
                 is_pointer = name in language.vocabulary.pointers
                 fits = len(parameters) == 1 and language.may_be(role.type, parameters[0].type)
@@ -172,7 +181,8 @@ class Features:
     def _weight(self, feature: Feature) -> float:
         language, role = self._language, feature.role
         if role is None:
-            return 1.0
+            has_arguments = language.vocabulary.predicates[str(feature.predicate)]
+            return 1.8 if feature.subtype else 1.6 if has_arguments else 1.0
         weight = 1 + role.weight
         if feature.predicate:
             return weight
@@ -218,7 +228,10 @@ def _is_about_identity(condition: Formula, variable: str) -> bool:
 
 def _holds(feature: Feature, members: dict[Role, set[str]], state: State, binding: Binding) -> bool:
     if feature.role is None:
-        return bool(state.relation(str(feature.predicate)))
+        rows = state.relation(str(feature.predicate))
+        if feature.subtype:
+            return all((name,) in rows for name in state.objects.of_type(feature.subtype))
+        return bool(rows)
     found = members[feature.role]
     if feature.predicate:
         return not state.relation(feature.predicate).isdisjoint([(member,) for member in found])

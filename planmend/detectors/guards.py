@@ -54,7 +54,7 @@ def never_seen_to_work(
         findings.keep_rivals(case, guess, is_safe=False)
         return _with_precondition(case, guess, findings)
     name = f"{judge.base.name} {case.label}".strip()
-    findings.edits.append(Edit("drop operator", f"{name}, which has only failed", _SIZE_OF_A_LOSS))
+    findings.edits.append(Edit("drop operator", f"{name}, which now only fails", _SIZE_OF_A_LOSS))
     return None
 
 
@@ -81,7 +81,9 @@ def presuming(case: Case, worked: Transitions, judge: Judge, findings: Findings)
             findings.doubts.append(Doubt(requiring(case, *rest, negate(fact)), 0.3))
         if presumed:
             findings.doubts.append(Doubt(requiring(case, negate(all_of(presumed))), 1.0, depth=2))
-        findings.doubts.append(Doubt(requiring(case, *presumed), SIDE_DOUBT, depth=1))
+        findings.doubts.append(
+            Doubt(requiring(case, *presumed), SIDE_DOUBT if arguments else 1.0, depth=1)
+        )
     return requiring(case, *presumed)
 
 

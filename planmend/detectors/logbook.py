@@ -35,7 +35,7 @@ class Logbook:
     def __init__(self) -> None:
         self.episode = 0
         """Counts episodes by itself, since traces may number theirs in any way."""
-        self._clock = self._episode_start = 0
+        self._clock, self._episode_start = 0, 1
         self._latest: Transition | None = None
         self._kept: dict[str, list[Transition]] = defaultdict(list)
         self._stamps: dict[Transition, tuple[int, int, Kind]] = {}
@@ -46,11 +46,11 @@ class Logbook:
         self._turns: dict[int, float] = {}
 
     def record(self, transition: Transition, was_surprising: bool, kind: Kind) -> None:
+        latest = self._latest
+        if latest and (latest.episode != transition.episode or latest.step > transition.step):
+            self.begin_episode()
         self._clock += 1
-        latest, self._latest = self._latest, transition
-        if not latest or latest.episode != transition.episode or latest.step > transition.step:
-            self.episode += 1
-            self._episode_start = self._clock
+        self._latest = transition
         action = transition.action.name
         kept = self._kept[action]
         kept.append(transition)
@@ -60,6 +60,11 @@ class Logbook:
             self.forget(alike[:1])
         if was_surprising:
             self._allow_for_a_change(action)
+
+    def begin_episode(self) -> None:
+        """`record` notices a new episode by itself, but only once a step is taken in it."""
+        self.episode += 1
+        self._episode_start, self._latest = self._clock + 1, None
 
     def note_a_turn(self) -> None:
         """The world has visibly changed just now."""
