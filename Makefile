@@ -6,6 +6,9 @@ EXTRAS := dev,browser,cluster,enhsp,fast-downward,fetch,pddlgym,rl,video
 TORCH ?= torch==2.13.0
 INSTALL := -m pip install --quiet --disable-pip-version-check --editable
 
+# Without bytecode, each of the many processes that the tests start compiles the package anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-extras lint benchmarks
 
 demo: .venv/.core .venv/.kernels

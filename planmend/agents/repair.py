@@ -109,8 +109,9 @@ class RepairAgent(PlannerAgent):
             now.explorer.rule_out(now.experiment)
         now.retry = action if self._is_worth_a_retry(transition, surprise) else None
         mender.record(transition, surprise is not None, is_experiment)
-        # Under a failure rate nothing is a surprise, not even the novelty's end.
-        if mender.is_due or (self._percept.ending and mender.is_noisy):
+        # Steps that are no surprise still rule rivals out, and show that a failure rate has ended.
+        is_open = mender.is_noisy or any(found.rivals for found in mender.fits.values())
+        if mender.is_due or (self._percept.ending and is_open):
             mender.revise()
             has_changed = working_part(mender.model) != working_part(self.model)
             self.model = mender.model

@@ -1,5 +1,6 @@
 """`planmend list`."""
 
+import tomllib
 from typing import Any
 
 from planmend.cli import options
@@ -7,7 +8,7 @@ from planmend.cli.output import print_json
 
 
 def list_everything(as_json: options.Json = False) -> None:
-    """Show the built-in worlds, novelties, agents and engines."""
+    """Show the built-in worlds, novelties, agents, experiments and engines."""
     listing = _listing()
     if as_json:
         print_json(listing)
@@ -20,8 +21,9 @@ def list_everything(as_json: options.Json = False) -> None:
         table = Table(title=heading.capitalize(), title_justify="left", title_style="bold")
         table.box, table.show_header = None, False
         table.add_column(style="cyan", no_wrap=True)
+        table.add_column(style="dim", no_wrap=True)
         for entry in entries:
-            table.add_row(entry["name"], _description(entry))
+            table.add_row(entry["name"], entry.get("family", ""), _description(entry))
         console.print(table)
         console.print()
 
@@ -39,14 +41,29 @@ def _description(entry: dict[str, Any]) -> str:
 
 def _listing() -> dict[str, list[dict[str, Any]]]:
     from planmend.agents import AGENTS
+    from planmend.agents.control import CONTROLLERS
+    from planmend.agents.puzzles import PUZZLE_AGENTS, RANKERS
     from planmend.envs.registry import FAMILIES
+    from planmend.evaluation.agent_loading import installed_agents
+    from planmend.evaluation.sweep.reading import named_experiments
     from planmend.planning.engines.catalogue import ENGINES
 
     families = FAMILIES[::-1]
+    tables = {"": AGENTS, "control": CONTROLLERS, "puzzles": {**PUZZLE_AGENTS, **RANKERS}}
+    agents = {f: {name: kind.about for name, kind in table.items()} for f, table in tables.items()}
+    agents[""] |= {name: point.value for name, point in installed_agents().items()}
     return {
         "worlds": [{**entry, "family": f.name} for f in families for entry in f.worlds()],
         "novelties": [{**entry, "family": f.name} for f in families for entry in f.novelties()],
-        "agents": [{"name": name, "about": kind.about} for name, kind in AGENTS.items()],
+        "agents": [
+            {"name": name, "about": about, "family": family}
+            for family, table in agents.items()
+            for name, about in table.items()
+        ],
+        "experiments": [
+            {"name": name, "about": tomllib.loads(path.read_text("utf-8"))["about"]}
+            for name, path in named_experiments().items()
+        ],
         "engines": [
             {"name": name, "about": e.about, "installed": e.is_installed, "install": e.install}
             for name, e in ENGINES.items()

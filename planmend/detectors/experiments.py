@@ -31,6 +31,9 @@ _WORTH_IMPROVING = 0.1
 """The least share of a plan's cost for which an action is tried with each new thing."""
 _EPISODES_UNCHECKED = 5
 _CONFIRMATIONS = 3
+_MOST_REPEATS = 24
+_REPEAT = 0.1
+"""What each failure adds to the weight of trying the same again."""
 
 
 @dataclass(frozen=True)
@@ -178,16 +181,22 @@ def _followed(mender: Mender, line: _Line) -> Iterator[Experiment]:
     case = mender.language.pointed(doubt.case, behaviour.parameters) if doubt.depth else doubt.case
     is_pressing = doubt.is_loss or action not in mender.prior.actions
     tries = () if topic == OLD_REPAIRS else tuple(_tries(mender, action, case))
-    if doubt.is_loss and 0 < len(tries) < _CONFIRMATIONS:
+    repeats = []
+    has_worked = any(t.observed.succeeded for t in mender.evidence(action))
+    if doubt.is_loss and 0 < len(tries) < (_CONFIRMATIONS if has_worked else _MOST_REPEATS):
         # So few tries may have been chance.
         again = replace(case, parameters=(*behaviour.parameters, *case.parameters), chance=1.0)
-        yield Experiment(action, again, doubt.weight, topic, is_pressing, repeat=len(tries))
+        weight = doubt.weight + _REPEAT * max(len(tries) + 1 - _CONFIRMATIONS, 0)
+        repeats = [Experiment(action, again, weight, topic, is_pressing, repeat=len(tries))]
     for weight, setting in _settings(
         mender.language, behaviour, case, tries, doubt.depth, line.conjecture
     ):
+        if repeats and repeats[0].weight <= doubt.weight + weight:
+            yield repeats.pop()
         # Only a single new thing weighs so little.
         is_about_new = 0 < weight < 0.6 and topic == NEW_NAMES
         yield Experiment(action, setting, doubt.weight + weight, topic, is_pressing, is_about_new)
+    yield from repeats
 
 
 @lru_cache(maxsize=256)

@@ -28,6 +28,8 @@ FAMILIES = (PDDL, POINT, ARM, NAVIGATION, CONTROL, PUZZLES, GRID)
 def make(world: WorldLike, **options: Any) -> gymnasium.Env[Any, Any]:
     """Make an environment from a built-in world's name, a world file or a PDDL domain.
 
+    These are a crafting world's arguments. The manual's page on each other family has its own.
+
     Args:
         novelties: Each is `NAME[:WORD...]`, a novelty file's path, or a dict
             `{name, difficulty, args}`. They are applied in order.

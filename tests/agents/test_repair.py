@@ -15,7 +15,7 @@ def edits(trial):
 )
 def test_it_detects_and_recovers(novelty, task):
     """`benchmarks/recovery.py` runs more seeds."""
-    for seed in range(100, 103):
+    for seed in [100]:
         trial = run_trial(task, [novelty], before=1, seed=seed)
         assert not trial.before[0].alarm
         assert trial.after[0].alarm
@@ -126,3 +126,60 @@ def test_a_goal_about_an_unknown_quantity_is_a_surprise_and_no_error(tmp_path):
     assert trial.recovered
     write_artifacts(trial, tmp_path)
     assert "knocks" not in (tmp_path / "problem.pddl").read_text()
+
+
+def test_it_finds_a_tool_that_it_does_not_need_and_counts_the_steps_that_took():
+    trial = run_trial("Bow-v0", ["axe:medium"], before=0, after=3, scramble=True, baselines=True)
+    own, usual, best = (e[-1] for e in (trial.episodes, *trial.baselines.values()))
+    assert own.cost <= 1.01 * best.cost < 0.9 * usual.cost
+    assert 0 < trial.to_json()["metrics"]["exploring_steps"] < 200
+
+
+def test_a_failure_rate_is_learnt_as_one(tmp_path):
+    busy = 'changes = [{ action = "Take", chance = 0.6, fails = true }]'
+    trial = in_the_vault(tmp_path, busy, after=12)
+    assert all(episode.solved for episode in trial.after[2:])
+    assert {repair.subject: [edit.kind for edit in repair.edits] for repair in trial.repairs} == {
+        "Take": ["add chance"]
+    }
+
+
+@pytest.mark.parametrize("novelty", ["axetobreak:easy", "breakincrease", "remapaction:easy"])
+def test_a_novelty_that_has_ended_leaves_no_repair(novelty):
+    trial = run_trial("Bow-v0", [novelty], before=1, after=6, when="end=+2")
+    assert trial.after[0].alarm
+    assert (trial.episodes[-1].solved, trial.episodes[-1].alarm) == (True, False)
+    assert trial.repairs == []
+
+
+def test_an_obstacle_that_was_lifted_in_silence_is_noticed_in_time(tmp_path):
+    westward = 'changes = [{ action = "Take", require = "facing is west" }]'
+    trial = in_the_vault(tmp_path, westward, after=14, when="end=+2")
+    assert trial.after[0].alarm
+    assert trial.repairs == []
+
+
+def test_it_crosses_what_used_to_kill_only_where_there_is_no_other_way():
+    trial = run_trial("HoleyGrids9", ["harmlessholes:hard"], before=0, after=2)
+    assert all(episode.solved for episode in trial.episodes)
+    assert [edit.kind for repair in trial.repairs for edit in repair.edits] == ["drop rule"]
+
+
+def test_slips_beside_holes_are_chance_and_do_not_kill_it():
+    trial = run_trial("HoleyGrid", ["slippery"], before=0, after=4)
+    assert trial.recovered
+    assert "add chance" in {edit.kind for repair in trial.repairs for edit in repair.edits}
+
+
+def test_an_action_that_works_at_a_distance_is_retargeted(tmp_path):
+    (tmp_path / "far.toml").write_text(
+        """
+        [[actions.Extract_string.rules]]
+        when = "front.front is wool"
+        do = ["set front.front air", "gain 4 string"]
+        cost = 5000
+        """
+    )
+    trial = run_trial("Bow-v1", [tmp_path / "far.toml"], before=0, after=4)
+    assert trial.recovered
+    assert "retarget" in {edit.kind for repair in trial.repairs for edit in repair.edits}

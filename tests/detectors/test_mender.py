@@ -105,6 +105,39 @@ def test_what_no_small_edit_explains_is_called_unexplained():
     assert mender.model.actions == BELIEVED.actions
 
 
+def test_rivals_stand_until_a_transition_tells_them_apart():
+    truth = changed("bake", conditions=(*BAKE.conditions, APRON))
+    signatures = {name: behaviour.parameters for name, behaviour in truth.actions.items()}
+    bakes = [t for t in bakery.random_transitions(truth, 0, 600) if t.action.name == "bake"]
+
+    def is_confounded(t):
+        return (("apron",) in t.before.atoms) == (("gas", t.action.args[0]) in t.before.atoms)
+
+    (repair,) = repairs_of(mended(BELIEVED, signatures, filter(is_confounded, bakes)))
+    assert any("(gas ?o)" in rival and "(apron)" in rival for rival in repair.rivals)
+    mender = mended(BELIEVED, signatures, bakes)
+    mender.revise()
+    (repair,) = repairs_of(mender)
+    assert ([str(edit) for edit in repair.edits], repair.rivals) == (
+        ["add precondition (apron)"],
+        (),
+    )
+
+
+def test_a_second_change_retires_the_evidence_for_the_first_and_the_record_stays_bounded():
+    worlds = [changed("scoop", effects=(Update(FLOUR, amount),)) for amount in (1, 9)]
+    scoops = [
+        replace(t, episode=number)
+        for number, world in enumerate(worlds, 1)
+        for t in bakery.random_transitions(world, number, 1500)
+        if t.action.name == "scoop"
+    ]
+    signatures = {name: behaviour.parameters for name, behaviour in BELIEVED.actions.items()}
+    mender = mended(BELIEVED, signatures, scoops)
+    assert mender.model.actions == worlds[1].actions
+    assert len(mender.transitions()) < 100 < len(scoops)
+
+
 def random_play(env, seed, steps):
     rng = random.Random(seed)
     new = env.action_names[env.world.original_actions :]
