@@ -10,7 +10,7 @@ from typing import Any
 from planmend.errors import InputError
 
 LARGEST = 1e12
-_RESERVED = ("time", "dt", "pi")
+_RESERVED = ("time", "dt", "pi", "true", "false")
 
 
 def number(
@@ -76,5 +76,5 @@ class Checked:
         for entry in entries:
             if not isinstance(entry, kinds):
                 wanted = " or ".join("name" if kind is str else kind.__name__ for kind in kinds)
-                raise self.error(f"each of {key} must be a {wanted}, not {entry!r:.60}")
+                raise self.error(f"each of {key} must be of the kind {wanted}, not {entry!r:.60}")
         self._store(key, entries)

@@ -34,10 +34,14 @@ _COMPARISONS: dict[type, int] = {
 _FUNCTIONS = {
     "abs": (op.ABS, 1),
     "floor": (op.FLOOR, 1),
+    "ceil": (op.CEIL, 1),
+    "round": (op.ROUND, 1),
     "sign": (op.SIGN, 1),
     "sqrt": (op.SQRT, 1),
     "sin": (op.SIN, 1),
     "cos": (op.COS, 1),
+    "tan": (op.TAN, 1),
+    "tanh": (op.TANH, 1),
     "exp": (op.EXP, 1),
     "log": (op.LOG, 1),
     "atan2": (op.ATAN2, 2),
@@ -128,6 +132,9 @@ class Compiler:
                 return self._emit(operation, constant(0.0), inner(node.operand))
             case ast.BinOp(op=ast.BitXor()):
                 raise InputError("write a power with **, not ^")
+            case ast.BinOp(op=ast.FloorDiv()):
+                quotient = self._emit(op.DIVIDE, inner(node.left), inner(node.right))
+                return self._emit(op.FLOOR, quotient)
             case ast.BinOp() if type(node.op) in _ARITHMETIC:
                 return self._emit(_ARITHMETIC[type(node.op)], inner(node.left), inner(node.right))
             case ast.BoolOp():

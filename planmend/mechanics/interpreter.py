@@ -8,6 +8,7 @@ from planmend.mechanics import slots as s
 SKIP_UNLESS, STORE, STORE_POSITIVE, STORE_NON_NEGATIVE, COPY, COPY_IF = range(6)
 ADD, SUBTRACT, MULTIPLY, DIVIDE, MODULO, RAISE, LESS, AT_MOST, EQUAL, UNEQUAL = range(6, 16)
 AND, OR, MIN, MAX, ABS, FLOOR, SIGN, SQRT, SIN, COS, EXP, LOG, ATAN2, RANDOM = range(16, 30)
+CEIL, ROUND, TAN, TANH = range(30, 34)
 
 
 @compiled
@@ -89,6 +90,17 @@ def interpret(world: s.Floats, code: s.Indexes, line: int, end: int) -> None:
             value = np.log(left)
         elif operation == ATAN2:
             value = np.arctan2(left, right)
-        else:
+        elif operation == RANDOM:
             value = draw(world)
+        else:
+            value = _rarer(operation, left)
         world[result] = value
+
+
+@compiled
+def _rarer(operation: int, value: float) -> float:
+    if operation == CEIL:
+        return float(np.ceil(value))
+    if operation == ROUND:
+        return float(np.rint(value))
+    return float(np.tan(value) if operation == TAN else np.tanh(value))

@@ -2,10 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from math import pi
+from inspect import signature
+from math import inf, pi
+from numbers import Real
 from typing import Any
 
-from planmend.mechanics.checks import Checked, number
+import numpy as np
+
+from planmend.mechanics.checks import LARGEST, Checked, number
 
 
 @dataclass(frozen=True)
@@ -27,12 +31,13 @@ class Object(Checked):
     force: float = 0.0
     """An outside force, such as a wind or a spring that a transition sets."""
     bounds: Sequence[float] | None = None
+    """Either end may be infinite."""
     locked: bool = False
 
     def __post_init__(self) -> None:
         self._check_name()
         self._numbers("start", "velocity", "force")
-        self._numbers("mass", above=0)
+        self._numbers("mass", above=0, least=1 / LARGEST)
         self._numbers("spread", "gravity", "friction", least=0)
         self._numbers("slope", least=-pi / 2 - 1e-4, most=pi / 2 + 1e-4)
         self._numbers("static_friction", optional=True)
@@ -46,9 +51,15 @@ class Object(Checked):
             self._check_bounds(self.bounds)
 
     def _check_bounds(self, bounds: Sequence[float]) -> None:
+        bounds = bounds.tolist() if isinstance(bounds, np.ndarray) else bounds
         if not isinstance(bounds, list | tuple) or len(bounds) != 2:
             raise self.error(f"bounds must be [low, high], not {bounds!r:.60}")
-        low, high = (number(f"{self.label}: each of bounds", bound) for bound in bounds)
+        low, high = (
+            float(bound)
+            if isinstance(bound, Real) and bound in (-inf, inf)
+            else number(f"{self.label}: each of bounds", bound)
+            for bound in bounds
+        )
         if low > high:
             raise self.error(f"bounds are reversed; write [{high:g}, {low:g}]")
         if self.start - self.spread < low - 1e-9 or self.start + self.spread > high + 1e-9:
@@ -157,6 +168,17 @@ class Transition(Checked):
         if not (self.when is None or isinstance(self.when, str) or callable(self.when)):
             raise self.error(f"when must be an expression, not {self.when!r:.60}")
         self._flags("enabled")
+        self._check_function("do", "world", "dt")
+        self._check_function("when", "world")
+
+    def _check_function(self, key: str, *arguments: str) -> None:
+        if callable(function := getattr(self, key)):
+            try:
+                signature(function).bind(*arguments)
+            except TypeError:
+                raise self.error(f"{key} must be a function of ({', '.join(arguments)})") from None
+            except ValueError:
+                pass  # A compiled function may have no signature to check.
 
     @property
     def label(self) -> str:

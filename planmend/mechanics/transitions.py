@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import isfinite
+from typing import SupportsFloat
 
 from planmend.errors import InputError
 from planmend.mechanics import interpreter as op
@@ -24,6 +25,8 @@ class World:
         return float(self._row[self._layout.readable(name, self._scope)])
 
     def __setitem__(self, name: str, value: float) -> None:
+        if not isinstance(value, SupportsFloat):
+            raise InputError(f"{name} must be a number, not {value!r:.60}")
         for slot, store in self._layout.writable(name, self._scope):
             is_low = value <= 0 if store == op.STORE_POSITIVE else value < 0 and store != op.STORE
             if is_low or not isfinite(value):

@@ -17,6 +17,7 @@ from planmend.control import (
     Task,
     Transition,
     Variable,
+    load_task,
 )
 from planmend.mechanics.expressions import calculate
 
@@ -36,6 +37,16 @@ def task(*parts, goals=(GOAL,), **settings):
         (lambda: Object("box", bounds=(5, 0)), r"bounds are reversed; write \[0, 5\]"),
         (lambda: Object("box", spread=1, bounds=(0, 5)), "leaves the bounds"),
         (lambda: Object("box", friction=0.5, static_friction=0.1), "at least friction"),
+        (lambda: Object("box", mass=1e-320), "mass must be at least"),
+        (lambda: Object("box", bounds=(0, math.nan)), "each of bounds must be a finite"),
+        (lambda: Variable("true"), "has a meaning in expressions"),
+        (lambda: Transition(lambda world: None), r"do must be a function of \(world, dt\)"),
+        (lambda: Transition("a = 1", when=lambda: True), r"when must be a function of \(world\)"),
+        (
+            lambda: ending_of(Transition(lambda world, dt: world.__setitem__("cart", None))),
+            "cart must be a number, not None",
+        ),
+        (lambda: load_task("Race", shared_motor="no"), "must be true or false"),
         (lambda: Object("two words"), "a name has letters"),
         (lambda: Motor("m", {"a": 0.7, "b": -0.7}), "would create energy"),
         (lambda: Goal("g", "cart", 1, 0), "goal g: tolerance must be above 0"),
@@ -73,6 +84,7 @@ def test_the_impossible_is_refused_by_name(build, message):
         ("-x ** 2 + -7 % x", -7),
         ("2 ** -1 + sqrt(16) + abs(-1) + floor(-0.5) + sign(-x)", 3.5),
         ("sin(pi / 2) + cos(0) + log(exp(2)) + atan2(0, 1)", 4),
+        ("-7 // x + ceil(1.2) + round(2.5) + round(2.6) + tan(pi / 4) + tanh(50)", 6),
         ("min(x, 1, 2) + max(x, 5)", 6),
         ("(1 < x <= 3) + (x > 3) + (x >= 3) + (x == 3) + (x != 3)", 3),
         ("(x and 0) + (0 or x) + (not x)", 1),
@@ -88,6 +100,15 @@ def ending_of(*parts, ticks=2):
     env.reset(seed=3)
     readings = [env.step([0.7])[0] for _ in range(ticks)]
     return env.snapshot(), np.ravel(readings).tolist()
+
+
+def test_an_object_may_be_bounded_on_one_side():
+    up, down = (
+        Object(name, start=1, velocity=speed, bounds=np.array([0, math.inf]))
+        for name, speed in (("up", 10), ("down", -10))
+    )
+    state, _ = ending_of(up, down)
+    assert (state["up"], state["down"]) == pytest.approx((6, 0))
 
 
 def test_python_transitions_give_the_same_results_as_compiled_ones():

@@ -151,15 +151,25 @@ def _number(text: str, key: str, word: str | float) -> float:
 def _chosen(
     task: Task, text: str, parts: Mapping[str, Any], pattern: str | None, key: str
 ) -> list[str]:
-    if pattern is not None:
-        if not (matching := [name for name in parts if fnmatchcase(name, pattern)]):
-            cause = unknown("part", pattern, parts)
-            raise NotApplicable(f"novelty {text} does not apply to {task}: {cause}")
-        return matching
-    for name, part in parts.items():
-        has_effect = key not in ("friction", "slope") or part.gravity * (
-            key == "slope" or part.friction
+    if pattern is None:
+        named = [name for name, part in parts.items() if not getattr(part, "hidden", False)]
+    elif not (named := [name for name in parts if fnmatchcase(name, pattern)]):
+        cause = unknown("part", pattern, parts)
+        raise NotApplicable(f"novelty {text} does not apply to {task}: {cause}")
+    # A transition may give an object the weight that it lacks at the start.
+    rewritten = {slot for _, written in task.machine.program.flows() for slot in written}
+
+    def is_affected(name: str) -> bool:
+        if key not in ("friction", "slope"):
+            return True
+        may_weigh = task.machine.slots[f"{name}.gravity"] in rewritten or (
+            pattern is not None and task.machine.program.has_python
         )
-        if has_effect and not getattr(part, "hidden", False):
-            return [name]
-    raise NotApplicable(f"novelty {text} does not apply to {task}: it would act on no part")
+        return bool((parts[name].gravity or may_weigh) and (key == "slope" or parts[name].friction))
+
+    if not (affected := [*filter(is_affected, named)]):
+        need = {"friction": ", as it needs gravity and friction", "slope": ", as it needs gravity"}
+        raise NotApplicable(
+            f"novelty {text} does not apply to {task}: it would act on no part{need.get(key, '')}"
+        )
+    return affected[:1] if pattern is None else affected

@@ -1,8 +1,8 @@
-"""A task as pictures and text. Each object has a lane, which shows its goals too."""
+"""A task as pictures and text. Each object or other quantity with a goal has a lane."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from math import isfinite
+from math import inf, isfinite
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +34,7 @@ class _Lane:
     at: int
     low: float
     high: float
+    is_object: bool
     windows: list[tuple[float, float, Color]] = field(default_factory=list)
 
     def share(self, position: float) -> float:
@@ -43,16 +44,20 @@ class _Lane:
 def _lanes(task: Task, world: s.Floats, seen: s.Floats) -> list[_Lane]:
     """`seen` has the positions to show: the true ones, or what the sensors read."""
     machine, lanes = task.machine, {}
-    for name, at in machine.objects.items():
+    names = {slot: name for name, slot in reversed(machine.slots.items())}
+    subjects = [g[s.SUBJECT] for g in machine.goals.values() if g[s.KIND] == s.REACH]
+    objects = set(machine.objects.values())
+    for at in dict.fromkeys([*machine.objects.values(), *subjects]):
         start = machine.initial
         marks = [
             start[at],
             *(start[g[s.TARGET]] for g in machine.goals.values() if g[s.SUBJECT] == at),
         ]
         room = max(np.ptp(marks) / 2, 1.0)
-        low = world[at + s.LOW] if isfinite(world[at + s.LOW]) else min(marks) - room
-        high = world[at + s.HIGH] if isfinite(world[at + s.HIGH]) else max(marks) + room
-        lanes[at] = _Lane(name, at, low, high if high > low else low + 1)
+        low, high = (world[at + s.LOW], world[at + s.HIGH]) if at in objects else (-inf, inf)
+        low = low if isfinite(low) else min(marks) - room
+        high = high if isfinite(high) else max(marks) + room
+        lanes[at] = _Lane(names[at], at, low, high if high > low else low + 1, at in objects)
     # A prerequisite looks as the goal that it serves does.
     masters = {n: name for name, g in task.sorted_goals.items() for n in getattr(g, "needs", ())}
     for name, row in machine.goals.items():
@@ -78,7 +83,10 @@ def _budgets(task: Task, world: s.Floats) -> Iterator[tuple[str, float]]:
         yield f"{name} {spent:.2f}{limit} {unit}", min(spent / budget, 1.0) if budget else 0.0
 
 
-def _figures(world: s.Floats, at: int) -> str:
+def _figures(world: s.Floats, lane: _Lane) -> str:
+    at = lane.at
+    if not lane.is_object:
+        return f"{world[at]:.2f}"
     motion = "locked" if world[at + s.LOCKED] else f"{world[at + s.VELOCITY] + 0.0:.1f} m/s"
     return f"{world[at]:.2f} m, {motion}"
 
@@ -118,17 +126,17 @@ def _draw_lane(image: Image.Image, lane: _Lane, world: s.Floats, y: int, pitch: 
     pen.line((_TRACK_LEFT, y, _TRACK_RIGHT, y), colors.RULE, max(half // 2, 1))
     for low, high, color in lane.windows:
         pen.rectangle((x(low), y - 1.5 * half, x(high), y + 1.5 * half), lighter(color, 0.45))
-    here, push = x(world[lane.at]), np.sign(world[lane.at + s.PUSH])
+    here, push = x(world[lane.at]), np.sign(world[lane.at + s.PUSH]) if lane.is_object else 0
     if push:
         back, tip = here - push * half, here - push * half * 3
         pen.polygon([(back, y - half * 0.7), (back, y + half * 0.7), (tip, y)], colors.RED)
-    body = colors.MUTED if world[lane.at + s.LOCKED] else colors.BLUE
+    body = colors.MUTED if lane.is_object and world[lane.at + s.LOCKED] else colors.BLUE
     pen.ellipse((here - half, y - half, here + half, y + half), body)
     if pitch >= 12:
         size = min(pitch - 2, 13)
         write(image, _MARGIN, y - size * 2 // 3, lane.name, size, colors.INK, _TRACK_LEFT - 40)
         left = _TRACK_RIGHT + 22
-        figures = _figures(world, lane.at)
+        figures = _figures(world, lane)
         write(image, left, y - size * 2 // 3, figures, size, colors.MUTED, _WIDTH - left)
 
 
@@ -136,9 +144,10 @@ def draw_raster(task: Task, world: s.Floats) -> NDArray[np.uint8]:
     """Show only what the sensors read, so that pixels tell no more than numbers do."""
     machine = task.machine
     seen = machine.initial.copy()
-    seen[[*machine.objects.values(), *machine.variables.values()]] = np.nan
+    subjects = (g[s.SUBJECT] for g in machine.goals.values() if g[s.KIND] == s.REACH)
+    seen[[*machine.objects.values(), *_varying(task), *subjects]] = np.nan
     for at, slot in zip(machine.sensors.values(), machine.sensed_slots, strict=True):
-        seen[slot] = world[at + s.READING]
+        seen[slot] = seen[at] = world[at + s.READING]
     lanes = _lanes(task, world, seen)
     height, width, _ = RASTER_SHAPE
     frame = np.zeros(RASTER_SHAPE, np.uint8)
@@ -157,6 +166,13 @@ def draw_raster(task: Task, world: s.Floats) -> NDArray[np.uint8]:
     return frame
 
 
+def _varying(task: Task) -> list[int]:
+    """The variables whose values the description does not give away, as it does a parameter's."""
+    machine = task.machine
+    unknown = set(machine.spread_slots.tolist()).union(*(w for _, w in machine.program.flows()))
+    return [at for at in machine.variables.values() if at in unknown or machine.program.has_python]
+
+
 def draw_text(task: Task, world: s.Floats, title: str) -> str:
     lanes = _lanes(task, world, world)
     lines = [f"{title}: " + ", ".join(text for text, _ in _budgets(task, world))]
@@ -168,5 +184,5 @@ def draw_text(task: Task, world: s.Floats, title: str) -> str:
             first, last = (round(lane.share(edge) * _TEXT_TRACK) for edge in (low, high))
             cells[first : last + 1] = marks[color] * (last + 1 - first)
         cells[round(lane.share(world[lane.at]) * _TEXT_TRACK)] = "O"
-        lines.append(f"{lane.name:<{width}} |{''.join(cells)}| {_figures(world, lane.at)}")
+        lines.append(f"{lane.name:<{width}} |{''.join(cells)}| {_figures(world, lane)}")
     return "\n".join(filter(None, [*lines, _ending(world)])) + "\n"

@@ -1,10 +1,10 @@
 """The nine built-in tasks. Each is a generator: its arguments scale the task."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import ceil, pi
 from typing import Any
 
-from planmend.errors import whole_number
+from planmend.errors import InputError, whole_number
 from planmend.mechanics.checks import number
 from planmend.mechanics.goals import AtLeast, Goal
 from planmend.mechanics.parts import Motor, Object, Part, Sensor, Transition, Variable
@@ -31,6 +31,8 @@ def race(
     power: float = 200.0,
     shared_motor: bool = False,
 ) -> Task:
+    if shared_motor not in (True, False):
+        raise InputError(f"shared_motor must be true or false, not {shared_motor!r:.60}")
     carts = _numbered("cart", dimensions)
     parts: list[Part] = []
     goals = []
@@ -210,4 +212,6 @@ def _numbered(stem: str, count: int, argument: str = "dimensions") -> list[str]:
 
 
 def _as_list(points: object) -> list[object]:
-    return list(points) if hasattr(points, "__iter__") else [points]
+    return (
+        list(points) if isinstance(points, Iterable) and not isinstance(points, str) else [points]
+    )

@@ -10,7 +10,18 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 
 import planmend
 from planmend import InputError
-from planmend.control import Controller, Curriculum, load_task, share
+from planmend.control import (
+    Controller,
+    Curriculum,
+    Goal,
+    Motor,
+    Sensor,
+    Task,
+    Transition,
+    Variable,
+    load_task,
+    share,
+)
 from planmend.envs.control.family import TASKS
 from planmend.errors import NotApplicable
 from tests.support import DATA, ROOT
@@ -92,6 +103,24 @@ def test_the_raster_shows_readings_and_not_the_truth():
     )
     columns = [env.reset(seed=0)[0][40].sum(axis=1).argmax() for env in (plain, biased)]
     assert columns == [round(82 * 20 / 150), round(82 * 50 / 150)]
+
+
+@pytest.mark.parametrize("is_sensed", [True, False])
+def test_pictures_show_a_goal_that_is_about_no_object(is_sensed):
+    parts = [Variable("heat"), Variable("wanted", start=60), Motor("coil")]
+    parts += [Transition("heat += coil * dt"), Sensor("probe", "heat", hidden=not is_sensed)]
+    oven = Task("oven", parts, [Goal("warm", "heat", "wanted", 5)])
+    env = planmend.make(oven, observation="raster", render_mode="ansi")
+    first, later = env.reset(seed=0)[0], env.step([1.0])[0]
+    assert first[40, 62].any()
+    assert (first != later).any() == is_sensed
+    assert env.render().splitlines()[1].endswith("| 25.00")
+
+
+@pytest.mark.parametrize("novelty", ["friction", "friction:2:x", "slope:0.1:*"])
+def test_a_novelty_that_could_have_no_effect_is_refused(novelty):
+    with pytest.raises(NotApplicable, match="needs gravity"):
+        planmend.make("RotatingMotor", novelties=[novelty])
 
 
 @pytest.mark.parametrize(
