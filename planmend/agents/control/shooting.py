@@ -6,6 +6,7 @@ It serves where motors act only through transitions, are shared, or must work ag
 from math import ceil
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from planmend.mechanics import slots as s
 from planmend.mechanics.anatomy import Anatomy
@@ -85,12 +86,21 @@ class Shooting:
         compared = np.array([c for visit in due for c in visit.conditions], np.uint32).reshape(
             -1, 3
         )
-        worlds, watched = np.tile(start, (len(plans), 1)), compared[:, :2].flatten()
+        worlds = np.tile(start, (len(plans), 1))
+        watched = np.append(compared[:, :2], np.uint32(s.TIME))
         trace = machine.run(worlds, plans, self._steps, self._stride, watched=watched)
+        trace, is_over = trace[..., :-1], np.diff(trace[..., -1], prepend=-1) == 0
         reach = np.maximum(start[compared[:, 2]], 1e-9)
         gaps = np.maximum(np.abs(trace[..., 0::2] - trace[..., 1::2]) / reach - 1, 0)
         firsts = np.cumsum([0, *(len(visit.conditions) for visit in due)])[:-1]
-        nearest = np.sqrt(np.add.reduceat(gaps**2, firsts, axis=2)).min(axis=1)
+        distances = np.sqrt(np.add.reduceat(gaps**2, firsts, axis=2))
+        nearest = distances.min(axis=1)
+        for column, visit in enumerate(due):
+            if visit.hold:
+                # To touch a goal that must be held is not yet to come near it.
+                ticks = min(ceil(visit.hold / self._anatomy.task.tick) + 1, len(self._steps))
+                lasting = np.where(is_over, distances[..., column].max(), distances[..., column])
+                nearest[:, column] = sliding_window_view(lasting, ticks, 1).mean(axis=2).min(axis=1)
         is_unmet = (
             worlds[:, [machine.goals[visit.name][s.AT] + s.MET_AT for visit in due]] == np.inf
         )
