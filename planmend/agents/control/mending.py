@@ -2,6 +2,7 @@
 
 from planmend.agents.control.evidence import Channels, Tick
 from planmend.agents.control.replaying import Log, Replay, Stretch
+from planmend.agents.control.reviewing import Hindsight, Review
 from planmend.agents.control.tracking import Tracker
 from planmend.detectors.continuous import Alarm, ParameterRepair
 from planmend.mechanics import slots as s
@@ -29,10 +30,12 @@ class Mender:
         self._suspects: set[str] = set()
         self._fitted_on = 0
         self._replay: Replay | None = None
+        self._review = Review(prior, channels, _EPISODES, _LONGEST)
         self.is_refining = False
 
     def begin(self, readings: s.Floats, world: s.Floats) -> None:
         self._log = Log(readings, [], [self._plain(world)])
+        self._review.add(self._log)
         self.is_refining &= len(self._stretches) < _EPISODES
         if self.is_refining:
             self._stretches.append(Stretch(self._log, 0))
@@ -56,6 +59,14 @@ class Mender:
     def is_due(self) -> bool:
         """Whether there is enough new data for a better fit."""
         return self.is_refining and _ticks(self._stretches) >= _GROWTH * self._fitted_on + 2
+
+    def review(self, model: Anatomy, threshold: float) -> Hindsight | None:
+        """After an episode, look for what raised no alarm. A find is what `refit` then rests on."""
+        found = None if self.is_refining else self._review.find(model, threshold)
+        if found:
+            self._stretches, self.is_refining = found.stretches, True
+            self._suspects |= found.suspects
+        return found
 
     def refit(self, alarm: Alarm | None) -> None:
         log = self._log

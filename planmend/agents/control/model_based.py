@@ -8,6 +8,7 @@ import numpy as np
 from planmend.agents.control.evidence import Tick
 from planmend.agents.control.mending import Mender
 from planmend.agents.control.observer import Observer
+from planmend.agents.control.reviewing import Hindsight
 from planmend.agents.control.shooting import Shooting
 from planmend.agents.control.steering import Steering, can_steer
 from planmend.agents.control.tracking import COARSE_STRIDE
@@ -37,7 +38,7 @@ class Planner(Observer):
         self._price = (
             usual_price(self.anatomy) if price is None else number("price", price, above=0)
         )
-        self.surprises: list[Alarm] = []
+        self.surprises: list[Alarm | Hindsight] = []
 
     def believe(self, model: Task, doubts: Mapping[int, float]) -> None:
         super().believe(model, doubts)
@@ -118,6 +119,10 @@ class Repairer(Planner):
             return
         if alarm and not self.tracker.is_loose:
             self.surprises.append(alarm)
+        elif self._percept.ending and (
+            found := mender.review(self.anatomy, self.detector.threshold)
+        ):
+            self.surprises.append(found)
         if alarm or mender.is_due or (self._percept.ending and mender.is_refining):
             mender.refit(alarm)
             self.believe(mender.model, mender.doubts)

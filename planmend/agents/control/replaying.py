@@ -83,7 +83,7 @@ class Replay:
         self._stride = 1
         self._last: list[tuple[object, s.Floats]] = [(None, np.zeros(0))] * len(stretches)
 
-    def fit(self) -> ParameterRepair:
+    def fit(self, most: int | None = None) -> ParameterRepair:
         observed, noise, resolution, is_bill = np.hstack(
             [*map(self._observed, range(len(self._stretches)))]
         )
@@ -98,7 +98,7 @@ class Replay:
                 break
         # Coarse steps switch motors a little late, which the bill's noise is widened to allow for.
         noise = np.hypot(noise, is_bill * 2 * (harm * is_bill).max(initial=0))
-        most = max(3, sum(parameter.name.endswith(".mass") for parameter in self._parameters))
+        masses = sum(parameter.name.endswith(".mass") for parameter in self._parameters)
         return find_repair(
             lambda tried: self._predict(tried) + shortfall * (1 - is_bill),
             observed,
@@ -106,7 +106,7 @@ class Replay:
             self._parameters,
             resolution=resolution,
             nuisance=nuisance,
-            most=most,
+            most=most or max(3, masses),
         )
 
     def last_start(self, repair: ParameterRepair, model: Task) -> tuple[s.Floats, dict[int, float]]:

@@ -12,6 +12,8 @@ from planmend.detectors.continuous.misfit import Misfit, Vector
 
 _BALLAST = 10.0
 """A constant error. With it the solver stops once gains are small beside the noise."""
+_SHAKES = np.array([-0.6, -0.4, -0.2, 0.2, 0.4, 0.6])
+"""In a parameter's units."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,16 @@ class Optimiser:
             sides = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
             grid = np.unique([np.linspace(side, grid[best], 5) for side in sides])
         return fits[best]
+
+    def shaken(self, fit: Fit) -> Fit:
+        """Move each nuisance parameter to the best of some values nearby."""
+        misfit = self.misfit
+        for index in self._nuisance:
+            points = np.tile(fit.point, (len(_SHAKES), 1))
+            points[:, index] += _SHAKES * misfit.units[index]
+            tried = (fit_at(misfit, fit.changed, p) for p in points.clip(misfit.low, misfit.high))
+            fit = min([fit, *tried], key=lambda one: one.total)
+        return fit
 
     def refined(self, start: Fit) -> Fit:
         misfit, free = self.misfit, self.free(start)

@@ -59,6 +59,8 @@ def find_repair(
         if not (level := _next_level(optimiser, levels[-1], len(parameters), price)):
             break
         levels.append(level)
+    if nuisance:
+        _look_back(optimiser, levels, price)
     # Where nothing fits, the noise is taken to be as large as what remains.
     closest = min((level[0] for level in levels), key=lambda fit: fit.total)
     dispersion = max(1.0, _mean_square(misfit, closest)) if not has_outliers else 1.0
@@ -74,7 +76,7 @@ def find_repair(
         is_explained=_explains(misfit, best),
         values=dict(zip(misfit.names, best.point.tolist(), strict=True)),
         readings=misfit.count,
-        error_before=_mean_square(misfit, unchanged) ** 0.5,
+        error_before=_mean_square(misfit, levels[0][0]) ** 0.5,
         error_after=_mean_square(misfit, best) ** 0.5,
     )
 
@@ -110,14 +112,30 @@ def _next_level(optimiser: Optimiser, level: list[Fit], count: int, price: float
     return fits if fits and (not is_explained or fits[0].total < level[0].total - price) else []
 
 
+def _look_back(optimiser: Optimiser, levels: list[list[Fit]], price: float) -> None:
+    """Try each best set less one parameter, which may only have freed a stuck nuisance one."""
+    misfit = optimiser.misfit
+    for size in range(len(levels) - 1, 0, -1):
+        best = levels[size][0]
+        for index in best.changed:
+            fit = optimiser.refined(optimiser.shaken(_without(misfit, best, index)))
+            if fit.total < levels[size - 1][0].total - price:
+                others = (other for other in levels[size - 1] if other.changed != fit.changed)
+                levels[size - 1] = [fit, *others]
+
+
+def _without(misfit: Misfit, fit: Fit, index: int) -> Fit:
+    point = fit.point.copy()
+    point[index] = misfit.believed[index]
+    return fit_at(misfit, tuple(i for i in fit.changed if i != index), point)
+
+
 def _with_swaps(optimiser: Optimiser, level: list[Fit], count: int) -> list[Fit]:
     """Parameters were added one by one, so an early choice may be wrong beside the later ones."""
     misfit, found = optimiser.misfit, {fit.changed: fit for fit in level}
     for index in level[0].changed if optimiser.is_smooth and len(level[0].changed) > 1 else ():
         best = min(found.values(), key=lambda fit: fit.total)
-        point = best.point.copy()
-        point[index] = misfit.believed[index]
-        base = fit_at(misfit, tuple(i for i in best.changed if i != index), point)
+        base = _without(misfit, best, index)
         others = [other for other in range(count) if other not in best.changed]
         for gain, start in _forecasts(optimiser, base, others)[:_BEAM]:
             if gain > (base.total - best.total) / 2 and start.changed not in found:

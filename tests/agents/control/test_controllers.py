@@ -114,6 +114,20 @@ def test_repair_names_the_change_and_catches_up_with_the_oracle(world, novelties
     assert spent(trial.episodes[-1]) == pytest.approx(spent(trial.baselines["oracle"][-1]), rel=0.1)
 
 
+def test_a_change_that_single_steps_hide_is_found_in_whole_episodes():
+    trial = run_trial("RotatingMotor", "mass:1.25:angle", before=0, after=3, seed=2, record=False)
+    (alarm,) = (alarm for episode in trial.episodes for alarm in episode.surprises)
+    assert "with another angle.mass" in alarm.what
+    assert trial.repairs[0].changes == pytest.approx({"angle.mass": 1.25}, rel=0.1)
+
+
+def test_a_long_hold_is_not_put_off():
+    rule = Transition("heat += (coil - heat) * dt / 10")
+    parts = [Variable("heat"), Motor("coil", reverse=0), rule]
+    oven = Task("oven", parts, [Goal("baked", "heat", 50, 2, hold=10)], time_budget=25)
+    assert play(oven, "planner")[0].solved
+
+
 def test_friction_and_slope_differ_only_on_the_way_back():
     _, one_way = repaired("DragRace", "slope:0.05")
     assert {one_way.subject, one_way.rivals[0][0].name} == {"cart.friction", "cart.slope"}

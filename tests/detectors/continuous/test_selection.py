@@ -36,6 +36,20 @@ def test_only_what_changed_is_reported(changes, is_smooth):
     assert json.loads(json.dumps(repair.to_json()))["subject"] == repair.subject
 
 
+def test_a_nuisance_parameter_that_sticks_is_not_taken_for_a_change():
+    times = np.linspace(0, 1, 50)
+
+    def path(p):
+        # A dead stop leaves no slope to lead from the first guess to the start.
+        return max(p["start"], 0) * p["gain"] + p["lift"] + times
+
+    parameters = [Parameter("lift", 0.0, -5, 5), Parameter("gain", 1.0, 0.1, 5)]
+    start = Parameter("start", -0.1, -2, 2, scale=1)
+    repair = find_repair(path, times + 0.3, 0.01, parameters, nuisance=[start])
+    assert (repair.changes, repair.is_explained) == ({}, True)
+    assert repair.values["start"] == pytest.approx(0.3, abs=0.01)
+
+
 def test_intervals_cover_the_truth_about_as_often_as_they_claim():
     fits = [
         find_repair(acceleration, readings({"mass": 2.5}, seed=seed), 0.05, PARAMETERS)
