@@ -11,7 +11,10 @@ import pytest
 
 import planmend
 from planmend.agents.puzzles.networks import Paper
+from planmend.agents.puzzles.rankers import Training
+from planmend.agents.puzzles.scoring import Dqn, OnlineDqn
 from planmend.envs.puzzles import phyre
+from planmend.evaluation.puzzles.outcomes import action_list
 from planmend.puzzles import evaluate, find_puzzles, split
 from planmend.rigid.simulator import INVALID, SOLVED, Simulator
 from tests.puzzling import puzzle
@@ -65,11 +68,16 @@ def test_dqn_beats_random_and_a_seed_fixes_it():
     assert scores("dqn") == [learned]
 
 
-def test_online_dqn_learns_a_template_that_it_was_not_trained_on():
-    options = {"tasks": "gable", "targets": ["chock", "lever"], "actions": 100, "updates": 20}
-    results = evaluate("cross-dataset", ["dqn", "dqn-o"], folds=[0], **options)
-    fixed, online = (row["auccess"] for row in results.rows())
-    assert online > fixed + 10
+def test_online_dqn_learns_from_attempts_and_leaves_dqn_as_it_was():
+    actions, scene = action_list(1, 0), puzzle().scene
+    is_small = actions[:200, 2] < 0.2
+    known = np.where(is_small, -1, 1).astype(np.int8)[None]
+    training = Training(actions, [scene], ["a"], lambda: known, False)
+    fixed, online = Dqn(training, updates=10), OnlineDqn(training, updates=10)
+    for _ in range(15):
+        online.learn(scene, np.arange(100), is_small[:100])
+    shares = [is_small[agent.rank(scene, "b")[:20]].mean() for agent in (fixed, online)]
+    assert shares[0] < is_small.mean() < 0.5 < shares[1]
 
 
 def test_two_balls_are_ranked():
