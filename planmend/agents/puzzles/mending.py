@@ -24,7 +24,8 @@ _CHAOS = 5e-4
 _PROOF = 8
 """How many more frames a repair must predict than the best fit without it."""
 _MOST_REPAIRS = 3
-_NEXT_TO_NOTHING = 0.01
+_NEXT_TO_NOTHING = {"wind": 0.2, "gravity": 0.01, "friction": 0.01, "bounce": 0.01}
+"""A fainter wind can mimic how a resting body creeps under rough parameters."""
 
 
 @dataclass(frozen=True)
@@ -125,5 +126,4 @@ def _tested(
 
 def _snapped(name: str, value: float) -> float:
     """Leeway is a factor, so a fit that is all but 0 would depart from itself at every attempt."""
-    low, _ = BOUNDS[name]
-    return 0.0 if low <= 0 and abs(value) < _NEXT_TO_NOTHING else value
+    return 0.0 if abs(value) < _NEXT_TO_NOTHING.get(name, 0) else value
