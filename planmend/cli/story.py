@@ -108,7 +108,9 @@ def _episode_lines(trial: Trial) -> Iterator[tuple[str, str]]:
 
 def _surprise_lines(trial: Trial) -> Iterator[tuple[str, str]]:
     surprises = [surprise for episode in trial.episodes for surprise in episode.surprises]
-    for surprise in surprises[:_MOST_SURPRISES]:
+    # After the first, a plan that failed says more than the price of an experiment.
+    later = sorted(surprises[1:], key=lambda surprise: "but it failed" not in str(surprise))
+    for surprise in (*surprises[:1], *later)[:_MOST_SURPRISES]:
         yield f"episode {surprise.episode}, step {surprise.step}: {surprise}", "yellow"
     if len(surprises) > _MOST_SURPRISES:
         last = surprises[-1]

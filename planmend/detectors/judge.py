@@ -17,6 +17,8 @@ from planmend.planning.writer import write_number
 
 Transitions = Sequence[Transition]
 
+_MOST_REMEMBERED = 256
+
 
 class Distinction(NamedTuple):
     """What sets some transitions apart: they occur under a condition, with some probability."""
@@ -44,10 +46,17 @@ class Judge:
     ) -> None:
         self.base, self.language, self.after_rules = base, language, after_rules
         self.size_of_chance = partial(size_of_chance, is_noisy=is_noisy)
+        self._names = " ".join(parameter.name for parameter in base.parameters)
         self._alone: dict[str, Behaviour] = {}
 
     def bind(self, case: Case, transition: Transition) -> Binding | None:
-        return match(case, transition.before, bind_arguments(self.base, transition.action.args))
+        key, memo = (case.key, self._names), transition.bindings
+        if key not in memo:
+            if len(memo) > _MOST_REMEMBERED:
+                memo.clear()
+            given = bind_arguments(self.base, transition.action.args)
+            memo[key] = match(case, transition.before, given)
+        return memo[key]
 
     def matches(self, case: Case, transition: Transition) -> bool:
         return self.bind(case, transition) is not None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from math import isclose, prod
 
-from planmend.planning.formulas import Fluent, Formula, all_of, conjuncts, walk
+from planmend.planning.formulas import Binding, Fluent, Formula, all_of, conjuncts, walk
 from planmend.planning.model import Action, Behaviour, Case, Model
 from planmend.planning.prediction import Outcome, outcomes, predict
 from planmend.planning.state import Change, State
@@ -28,6 +28,7 @@ class Transition:
     step: int = 0
     """Both are counted from 1."""
     likelihoods: dict[Hashable, float] = field(default_factory=dict, init=False, repr=False)
+    bindings: dict[Hashable, Binding | None] = field(default_factory=dict, init=False, repr=False)
     """Repair asks the same of one transition many times."""
 
     def __str__(self) -> str:

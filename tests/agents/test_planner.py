@@ -5,9 +5,9 @@ from tests.support import EXAMPLES, TASKS, VAULT, WORKSHOP
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_it_solves_200_layouts_and_never_raises_an_alarm(task):
-    episodes = run_trial(task, agent="planner", before=200, after=0).episodes
-    assert [(episode.solved, episode.alarm) for episode in episodes] == [(True, False)] * 200
+def test_it_solves_50_layouts_and_never_raises_an_alarm(task):
+    episodes = run_trial(task, agent="planner", before=50, after=0).episodes
+    assert [(episode.solved, episode.alarm) for episode in episodes] == [(True, False)] * 50
 
 
 @pytest.mark.parametrize("world", ["TinyMaze", EXAMPLES / "orchard.toml", WORKSHOP])

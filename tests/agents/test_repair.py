@@ -9,17 +9,22 @@ def edits(trial):
     return {repair.subject: sorted(map(str, repair.edits)) for repair in trial.repairs}
 
 
-@pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize(
-    "novelty", ["axetobreak:medium", "fence:hard", "breakincrease", "remapaction:hard"]
+    ("task", "novelty"),
+    [
+        *zip(
+            TASKS,
+            ["fence:hard", "axetobreak:medium", "remapaction:hard", "breakincrease"],
+            strict=True,
+        )
+    ],
 )
-def test_it_detects_and_recovers(novelty, task):
-    """`benchmarks/recovery.py` runs more seeds."""
-    for seed in [100]:
-        trial = run_trial(task, [novelty], before=1, seed=seed)
-        assert not trial.before[0].alarm
-        assert trial.after[0].alarm
-        assert trial.recovered, seed
+def test_it_detects_and_recovers(task, novelty):
+    """`benchmarks/recovery.py` runs the whole table."""
+    trial = run_trial(task, [novelty], before=1, seed=100)
+    assert not trial.before[0].alarm
+    assert trial.after[0].alarm
+    assert trial.recovered
 
 
 def test_the_repair_for_a_new_tool_is_the_true_change():

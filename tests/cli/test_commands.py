@@ -114,6 +114,7 @@ def test_list_names_everything():
     assert [w["name"] for w in listing["worlds"] if w["family"] == "grid"] == list(WORLDS)
     assert sum(novelty["family"] == "grid" for novelty in listing["novelties"]) == 13
     assert all(entry["classes"] and entry["types"] for entry in listing["novelties"])
+    assert {"novelgridworlds", "open-world"} <= {entry["name"] for entry in listing["experiments"]}
     assert all(
         entry["name"] in run("list") for entries in listing.values() for entry in entries[:1]
     )

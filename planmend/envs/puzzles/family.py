@@ -12,6 +12,14 @@ FAMILY = Family(
     names=lambda: ["Puzzle"],
     worlds=lambda: [{"name": "Puzzle", "about": _ABOUT}],
     novelties=lambda: [
-        {"name": name, "about": f"Puzzle: {novelty.about}"} for name, novelty in NOVELTIES.items()
+        {
+            "name": name,
+            "about": novelty.about,
+            "classes": ["attribute"],
+            "types": ["continuous"],
+            "difficulties": [],
+            "arguments": {},
+        }
+        for name, novelty in NOVELTIES.items()
     ],
 )
