@@ -140,5 +140,5 @@ def _structs() -> Any:
     try:
         from pddlgym import structs
     except ImportError:
-        raise InputError("PDDLGym is not installed: pip install 'planmend[pddlgym]'") from None
+        raise InputError("PDDLGym is not installed: pip install '.[pddlgym]'") from None
     return structs

@@ -80,10 +80,6 @@ class Logbook:
         start = (onset or self._adopted[action]).time
         return [t for t in self._kept[action] if self._stamps[t][0] >= start]
 
-    def retired(self, action: str) -> list[Transition]:
-        """Return the evidence that is taken to show an older world."""
-        return self._kept[action][: len(self._kept[action]) - len(self.since(action))]
-
     def in_order(self, transitions: Iterable[Transition]) -> list[Transition]:
         return sorted(transitions, key=self._stamps.__getitem__)
 

@@ -19,7 +19,7 @@ _TRAINED: WeakKeyDictionary[Training, dict[tuple[Any, ...], Any]] = WeakKeyDicti
 
 def require_torch() -> None:
     if not find_spec("torch"):
-        raise InputError("dqn and dqn-o need an extra: pip install 'planmend[rl]'")
+        raise InputError("dqn and dqn-o need an extra: pip install '.[rl]'")
 
 
 class Dqn:

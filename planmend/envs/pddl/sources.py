@@ -46,7 +46,7 @@ def bundled_problem_sets() -> dict[str, tuple[Path, Path]]:
     # PDDLGym is only looked for: importing it takes over a second and prints a notice.
     spec = find_spec("pddlgym")
     if spec is None or spec.origin is None:
-        raise InputError("PDDLGym's domains need an extra: pip install 'planmend[pddlgym]'")
+        raise InputError("PDDLGym's domains need an extra: pip install '.[pddlgym]'")
     root = Path(spec.origin).parent / "pddl"
     return {
         name: (domain, root / name)

@@ -110,7 +110,7 @@ def cluster_pool(site: Site, address: str, say: Callable[[str], None]) -> Iterat
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise InputError("a Dask cluster needs an extra: pip install 'planmend[cluster]'") from None
+        raise InputError("a Dask cluster needs an extra: pip install '.[cluster]'") from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -122,7 +122,7 @@ class TestRankers:
 
     def test_dqn_names_its_extra(self, monkeypatch):
         monkeypatch.setattr(scoring, "find_spec", lambda name: None)
-        with pytest.raises(InputError, match=r"pip install 'planmend\[rl\]'"):
+        with pytest.raises(InputError, match=r"pip install '\.\[rl\]'"):
             evaluate("ogre")
 
 
