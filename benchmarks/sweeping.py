@@ -31,7 +31,7 @@ from tests.evaluation.sweeping import (
 )
 
 KILLS = 20
-ONE_WORKER_SECONDS = 40
+ONE_WORKER_SECONDS = 80
 
 
 def finish(file: Path, out: Path, *options: object) -> float:
