@@ -99,12 +99,18 @@ class GridArena(Arena):
         )
         return self._percept
 
-    def step(self, action: Any) -> Percept:
+    def _begin_step(self, action: Any) -> Action:
+        """Check the action, note the state before it, and put the rules that are due in force."""
         chosen = offered_action(action, self._stage.actions, {})
         self._before = (self._whole_state(), chosen)
         if (stage := self._due_stage()) is not self._stage:
             hand_over(self.env, stage.env)
             self._stage = stage
+        return chosen
+
+    def step(self, action: Any) -> Percept:
+        chosen = self._begin_step(action)
+        stage = self._stage
         observation, reward, _, _, info = stage.env.step(stage.ids[chosen.name])
         self._percept = Percept(
             stage.env.symbolic_state(),

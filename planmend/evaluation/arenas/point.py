@@ -11,7 +11,6 @@ from planmend.envs.bodies import ENDINGS
 from planmend.envs.family import WorldLike
 from planmend.envs.grid.env import GridEnv
 from planmend.envs.grid.scene import Scene
-from planmend.envs.grid.switching import hand_over
 from planmend.envs.point import kernel as k
 from planmend.envs.point.field import HEADINGS, REASONS, Field, check_rules
 from planmend.envs.point.lookout import Cell, Lookout
@@ -22,7 +21,6 @@ from planmend.envs.point.states import scene_in
 from planmend.errors import InputError
 from planmend.evaluation.arenas.base import Active
 from planmend.evaluation.arenas.grid import GridArena
-from planmend.evaluation.arenas.symbolic import offered_action
 from planmend.mechanics.point import Dynamics, Stretch
 from planmend.percept import Percept
 
@@ -71,11 +69,8 @@ class PointArena(GridArena):
         return self._percept
 
     def step(self, action: Any) -> Percept:
-        chosen = offered_action(action, self._stage.actions, {})
-        self._before = (self._whole_state(), chosen)
-        if (stage := self._due_stage()) is not self._stage:
-            hand_over(self.env, stage.env)
-            self._stage = stage
+        chosen = self._begin_step(action)
+        stage = self._stage
         self._bring_up_to_date()
         field, heading = self._field, HEADINGS[chosen.name]
         row, col = self._cell(k.CELL_X)
