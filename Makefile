@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # The extras have a venv of their own, because PDDLGym holds Pillow back.
 EXTRAS_BIN := .venv-extras/bin
-EXTRAS := dev,browser,cluster,enhsp,fast-downward,fetch,pddlgym,rl,video
+EXTRAS := dev,browser,cluster,data,enhsp,fast-downward,fetch,multi,pddlgym,play,rl,video
 TORCH ?= torch==2.13.0
 INSTALL := -m pip install --quiet --disable-pip-version-check --editable
 

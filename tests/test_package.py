@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import planmend
-from tests.support import ROOT
+from tests.manual import PAGES, needs_extras, run_code
 
 
 def test_the_public_names_are_few():
@@ -21,14 +21,9 @@ def test_importing_loads_nothing_heavy():
     assert not {"numba", "pydantic", "networkx", "matplotlib", "PIL", "kairos"} & set(loaded)
 
 
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name
-)
-def test_the_docs_code_runs_and_their_links_resolve(page, monkeypatch):
-    monkeypatch.chdir(ROOT)
-    text = page.read_text()
-    namespace = {}
-    for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
-        exec(code, namespace)
-    for target in re.findall(r"\]\(([^)#:]+)[)#]", text):
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_docs_code_runs_and_their_links_resolve(page, tmp_path):
+    if not needs_extras(page):
+        run_code(page, tmp_path)
+    for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
         assert (page.parent / target).exists(), target
