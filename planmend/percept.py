@@ -7,7 +7,20 @@ from typing import Any, Literal
 from planmend.planning.formulas import Formula, Parameter
 from planmend.planning.state import State
 
-Ending = Literal["goal", "death", "time", "energy"]
+Ending = Literal["goal", "death", "time", "energy", "stopped"]
+
+
+@dataclass(frozen=True)
+class Company:
+    """What tells an agent's own doing from that of the others in its world."""
+
+    count: int
+    """How many others are still there."""
+    before: State
+    after: State
+    """Just before and just after its own last action. At an episode's start, both are the state."""
+    without: State
+    """The present state as it would be if the others stepped away."""
 
 
 @dataclass(frozen=True)
@@ -25,3 +38,5 @@ class Percept:
     ending: Ending | None = None
     interrupted: bool = False
     """The episode ended before the action had finished, so the step says nothing of the rules."""
+    company: Company | None = None
+    """Only in a world that several agents share."""

@@ -13,26 +13,45 @@ from planmend.planning.state import Change, State
 _MOST_STATES = 256
 
 
+def with_hidden(model: Model, seen: State, source: State) -> State:
+    """Return what is seen, with the hidden values of another state."""
+    return seen.after(Change(values={key: source.values[key] for key in model.hidden}))
+
+
 class Belief:
-    """The whole states that fit an episode's percepts, with their probabilities."""
+    """The whole states that fit an episode's percepts, with their probabilities.
+
+    Other agents are left out of them, since they do not stay where they are.
+    """
 
     def __init__(self, model: Model, first: Percept) -> None:
-        self._weights = {first.state.after(Change(values=model.hidden)): 1.0}
+        seen = first.company.without if first.company else first.state
+        self._weights = {seen.after(Change(values=model.hidden)): 1.0}
 
     @property
     def likeliest(self) -> State:
         return next(iter(self._weights))
 
+    def shift(self, model: Model, seen: State) -> None:
+        """Take in a change that was not the agent's doing, and so left the hidden values alone."""
+        self._weights = {
+            with_hidden(model, seen, state): weight for state, weight in self._weights.items()
+        }
+
     def update(self, model: Model, action: Action, percept: Percept) -> tuple[State, Outcome]:
         """Take in a step. Return the state before it, and its outcome, that explain it best."""
+        if company := percept.company:
+            self.shift(model, company.before)
+            turn = self.update(model, action, replace(percept, state=company.after, company=None))
+            self.shift(model, company.without)
+            return turn
         seen = Outcome(percept.state, percept.succeeded, percept.cost, percept.ending == "death")
         if not model.hidden:
             before, self._weights = self.likeliest, {seen.state: 1.0}
             return before, seen
 
         def completed(source: State) -> Outcome:
-            values = {key: source.values[key] for key in model.hidden}
-            return replace(seen, state=seen.state.after(Change(values=values)))
+            return replace(seen, state=with_hidden(model, seen.state, source))
 
         alike = [
             (before, outcome, weight * outcome.chance)

@@ -4,9 +4,10 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import replace
 
-from planmend.agents.belief import Belief
+from planmend.agents.belief import Belief, with_hidden
 from planmend.agents.hazards import is_hazardous, safest_policy
 from planmend.agents.routes import Effort, find_route
+from planmend.agents.traffic import Traffic, runs_alike
 from planmend.detectors.monitor import (
     Surprise,
     Transition,
@@ -58,14 +59,23 @@ class PlannerAgent:
         self._policy: dict[State, Action] | None = None
         self._idle_run: list[Transition] = []
         self._setbacks: Counter[tuple[State, Action]] = Counter()
+        self._traffic = Traffic(self._timeout)
+        self._is_upset = False
+        """Whether other agents have just spoilt its plan to the goal."""
         self._notice_names()
 
     def act(self) -> Action | None:
         """Return the next action, or None to give the episode up."""
+        company = self._percept.company
         while not self._plan or self._is_unwise(self._plan[0]):
-            self._plan = deque(self._next_plan())
+            self._plan = deque(self._plan_in_company() if company else self._next_plan())
             if not self._plan:
                 break
+        if self._plan and company and company.count:
+            crowded = with_hidden(self.model, self._percept.state, self._state)
+            goal = None if self.is_exploring else self._goal
+            model, plan = self._usable_model(), list(self._plan)
+            self._plan = deque(self._traffic.give_way(model, plan, self._state, crowded, goal))
         if not self._plan or self._setbacks[self._state, self._plan[0]] >= _PATIENCE:
             return None
         return self._plan[0]
@@ -87,7 +97,7 @@ class PlannerAgent:
         possible = predict(self.model, assumed, action)
         before, observed = self._belief.update(self.model, action, percept)
         transition = Transition(before, action, observed, self._episode, self._step)
-        self._state = observed.state
+        self._state = self._belief.likeliest
         if percept.actions != previous.actions:
             self._notice_names()
         surprise = check_transition(self.model, transition) or self._check_luck(transition)
@@ -129,11 +139,39 @@ class PlannerAgent:
     ) -> None:
         foreseen = {outcome.state for outcome in possible}
         is_off_course = surprise or self._state not in foreseen
-        if is_off_course or len(foreseen - {assumed}) > 1 or not self._plan:
+        if is_off_course and not surprise and self._percept.company and self._plan:
+            self._allow_for_others(assumed, foreseen)
+        elif is_off_course or len(foreseen - {assumed}) > 1 or not self._plan:
             self._plan.clear()
         elif len(possible) == 1 or self._state != assumed:
             self._plan.popleft()
         # Otherwise it was bad luck that changed nothing, and the same action is tried again.
+
+    def _allow_for_others(self, assumed: State, foreseen: set[State]) -> None:
+        """Keep the plan if they only held it up, or changed nothing that it needs."""
+        if self._state == assumed:
+            return
+        self._plan.popleft()
+        if not runs_alike(self.model, self._plan, foreseen, self._state):
+            self._is_upset = not self.is_exploring
+            self._reconsider()
+
+    def _reconsider(self) -> None:
+        self._plan.clear()
+        self._policy = None
+
+    def _plan_in_company(self) -> Sequence[Action]:
+        """A plan that others took away is no sign of new rules, and they may yet open a way."""
+        is_upset, self._is_upset = self._is_upset, False
+        if self._traffic.has_lingered_in(self._state):
+            return ()
+        plan = self._plan_to_goal() if is_upset else None
+        if not plan and (self.surprises or not is_upset):
+            plan = self._next_plan()
+        if plan or not (self._percept.company and self._percept.company.count):
+            return plan or ()
+        self.is_exploring = False
+        return self._traffic.linger(self._usable_model(), self._state)
 
     def _next_plan(self) -> Sequence[Action]:
         return self._plan_to_goal() or ()

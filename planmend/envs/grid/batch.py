@@ -40,7 +40,11 @@ class Batch:
     @cached_property
     def passes(self) -> list[Bound]:
         """Calling these in turn takes `actions`. They are compiled on first use."""
-        state = (self.grids, self.agents, self.scores)
+        return self.passes_over(self.agents, self.scores)
+
+    def passes_over(self, agents: k.Ints, scores: k.Floats) -> list[Bound]:
+        """Return the passes that let any agents act on these grids."""
+        state = (self.grids, agents, scores)
         step = bound(k.step, self.actions, *state, self.streams, *self._tables)
         return [step, self.nearness.measuring(*state)] if self.nearness else [step]
 
