@@ -30,7 +30,7 @@ class AgentFault(Exception):
         self.kind, self.message, self.place = kind, storable(message), place
 
 
-class _Overtime(BaseException):
+class Overtime(BaseException):
     """Not an `Exception`, so that an agent's own `except Exception` lets it through."""
 
 
@@ -72,9 +72,9 @@ class Guard:
                 self._deadline = inf
             if monotonic() <= deadline:
                 return result
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, AgentFault):
             raise
-        except _Overtime as error:
+        except Overtime as error:
             _, place = explain(error)
         except BaseException as error:
             what, place = explain(error)
@@ -105,14 +105,14 @@ class Guard:
         thread = threading.get_ident()
         if thread != threading.main_thread().ident or not hasattr(signal, "pthread_kill"):
             raise_in = ctypes.pythonapi.PyThreadState_SetAsyncExc
-            yield lambda: raise_in(ctypes.c_ulong(thread), ctypes.py_object(_Overtime))
+            yield lambda: raise_in(ctypes.c_ulong(thread), ctypes.py_object(Overtime))
             return
 
         def on_alarm(number: int, frame: FrameType | None) -> None:
             if monotonic() > self._deadline + _GRACE_SECONDS:
                 _break_out_of_handlers(frame)
             if monotonic() > self._deadline:
-                raise _Overtime
+                raise Overtime
             if callable(previous):
                 previous(number, frame)
 
@@ -130,7 +130,7 @@ def _break_out_of_handlers(frame: FrameType | None) -> None:
 
     def raise_again(frame: FrameType, event: str, argument: object) -> Any:
         if event == "line":
-            raise _Overtime
+            raise Overtime
         return raise_again
 
     sys.settrace(lambda *_: None)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -99,6 +100,11 @@ class Player:
             return [r if is_ours or isinstance(r, Repair) else _reported(r) for r in repairs]
 
         return self._call("repairs()", read)
+
+    def close(self) -> None:
+        """The results stand by now, so a fault here fails nothing."""
+        with suppress(AgentFault):
+            self._call("close()", lambda: getattr(self.agent, "close", tuple)())
 
     def refusal(self, error: InputError) -> Exception:
         """Return what to raise when the world does not accept the agent's action."""

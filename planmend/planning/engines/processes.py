@@ -77,7 +77,7 @@ class Workspace:
             except subprocess.TimeoutExpired:
                 return None
             finally:
-                _end(process)
+                end_process(process)
             return Exit(code, _tail(output), _tail(errors))
 
 
@@ -93,7 +93,7 @@ def _tail(file: IO[bytes]) -> str:
     return file.read().decode(errors="replace").replace("\r\n", "\n")
 
 
-def _end(process: "subprocess.Popen[bytes]") -> None:
+def end_process(process: "subprocess.Popen[bytes]") -> None:
     family = []
     if process.poll() is None:
         # Wrappers such as unified-planning's start sessions of their own.

@@ -1,0 +1,1 @@
+"""Agents in other processes, over TCP. docs/serving.md has the protocol."""
