@@ -14,6 +14,7 @@ from planmend.errors import InputError
 from planmend.evaluation.episodes import Episode
 from planmend.evaluation.tracing import trace_of
 from planmend.evaluation.trial import Trial
+from planmend.evaluation.turns import with_turns
 from planmend.files import write_files
 
 _MOST_EVIDENCE_SHOWN = 5
@@ -30,7 +31,8 @@ def write_artifacts(trial: Trial, folder: str | Path) -> list[Path]:
     if trial.episodes:
         files |= trial.arena.documents(trial.model, trial.episodes[-1].percepts[0])
     files["repair.diff"] = diff_text(trial.repairs)
-    files["trace.jsonl"] = "".join(json.dumps(line) + "\n" for line in trace_of(trial))
+    lines = with_turns(trace_of(trial), trial)
+    files["trace.jsonl"] = "".join(json.dumps(line) + "\n" for line in lines)
     if trial.episodes:
         files["episode.gif"] = _animation(trial)
     return write_files(Path(folder), files)

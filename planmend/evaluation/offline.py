@@ -10,8 +10,11 @@ from planmend.detectors.offline.findings import Findings, findings_of
 from planmend.detectors.offline.review import Review
 from planmend.detectors.watch import Watch
 from planmend.domains.catalogue import is_bare_name
+from planmend.domains.lifting import lift
+from planmend.domains.sharing import shared
 from planmend.errors import InputError
 from planmend.evaluation.arenas import open_arena
+from planmend.evaluation.arenas.grid import GridArena
 from planmend.percept import Percept
 from planmend.planning.export import SEPARATOR, Export
 from planmend.planning.formulas import FALSE
@@ -33,6 +36,8 @@ def repair_from(
         watch = Watch(path, problem)
         watch.replay(*traces, new_actions=new_actions)
         return watch.findings()
+    if _is_shared(traces):
+        prior = _prior(domain if is_world else header_of(traces[0])["world"], is_shared=True)
     if problem is not None:
         raise InputError("a world's trace lists whole states, so --problem is not needed")
     signatures = {name: behaviour.parameters for name, behaviour in prior.actions.items()}
@@ -47,8 +52,21 @@ def repair_from(
     return findings_of(review, conclusion, _exported(prior), _exported(conclusion.model))
 
 
-def _prior(world: str) -> Model:
-    prior = open_arena(world, (), 0, False, {}).prior()
+def _is_shared(traces: Sequence[Path]) -> bool:
+    kinds = {"company" in header_of(trace): trace for trace in traces}
+    if len(kinds) > 1:
+        raise InputError(
+            f"{kinds[True]} is from a world with several agents, but {kinds[False]} is not; "
+            "their models differ, so repair from each kind on its own"
+        )
+    return True in kinds
+
+
+def _prior(world: str, is_shared: bool = False) -> Model:
+    arena = open_arena(world, (), 0, False, {})
+    if is_shared and isinstance(arena, GridArena):
+        return lift(shared(arena.env.world))
+    prior = arena.prior()
     if not isinstance(prior, Model):
         raise InputError(f"{world} has no PDDL model to repair")
     return prior
@@ -92,6 +110,7 @@ def _completed(entries: Iterable[Entry], review: Review) -> Iterator[Entry]:
             yield replace(entry, before=belief.likeliest, after=belief.likeliest)
         elif entry.action.name in review.model.actions:
             percept = replace(percept, ending="death" if entry.died else None)
+            belief.shift(review.model, entry.before)
             before, outcome = belief.update(review.model, entry.action, percept)
             yield replace(entry, before=before, after=outcome.state)
         else:

@@ -132,14 +132,16 @@ class Tracker:
         if objects is not None and (objects != before.objects or "constants" in told):
             self._census.declare(objects, told.get("constants"))
         taken = self.check_action(action)
+        turn = self._own_turn(told.get("own_turn"))
         self._move(added, deleted, values)
         self._step += 1
+        start, end = [before.after(change) for change in turn] or (before, self.state)
         return Entry(
             self._episode,
             self._step,
             self._offered,
-            self._with_objects(before),
-            self.state,
+            self._with_objects(start),
+            self._with_objects(end),
             taken,
             bool(succeeded),
             cost,
@@ -157,11 +159,27 @@ class Tracker:
             raise Misfit(f"{write_fact(atom)} is deleted, but it did not hold; is a line missing?")
         return added, deleted - added
 
-    def _move(self, added: set[Fact], deleted: set[Fact], values: dict[Fact, float]) -> None:
-        assert self.state is not None
+    def _own_turn(self, turn: Any) -> list[Change]:
+        """Among others, only what lies between these two changes is the action's doing."""
+        if turn is None:
+            return []
+        parts = [turn.get(key) for key in ("before", "after")] if isinstance(turn, Mapping) else []
+        changes = [part for part in parts if isinstance(part, Mapping)]
+        if len(changes) != 2:
+            raise Misfit(f'own_turn must have the changes "before" and "after", not {shown(turn)}')
+        return [
+            self._change(*self._listed_change(told), values_of(told.get("values") or ()))
+            for told in changes
+        ]
+
+    def _change(self, added: set[Fact], deleted: set[Fact], values: dict[Fact, float]) -> Change:
         new = self._check(sorted(added), "predicate")
         numbers = dict(zip(self._check(values, "function"), values.values(), strict=True))
-        change = Change(frozenset(new), frozenset(map(self._spelled, deleted)), numbers)
+        return Change(frozenset(new), frozenset(map(self._spelled, deleted)), numbers)
+
+    def _move(self, added: set[Fact], deleted: set[Fact], values: dict[Fact, float]) -> None:
+        assert self.state is not None
+        change = self._change(added, deleted, values)
         self._atoms -= deleted
         self._atoms |= added
         self.state = self._with_objects(self.state.after(change))

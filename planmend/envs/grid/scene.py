@@ -10,6 +10,20 @@ from planmend.domains.looks import Look
 
 
 @dataclass(frozen=True)
+class Figure:
+    """One agent of several. The fields are a scene's."""
+
+    name: str
+    position: tuple[int, int] | None
+    """None once it has left the grid."""
+    facing: str | None
+    inventory: Mapping[str, int]
+    action: str | None
+    succeeded: bool
+    ending: str | None
+
+
+@dataclass(frozen=True)
 class Scene:
     title: str
     looks: Mapping[str, Look]
@@ -33,3 +47,6 @@ class Scene:
     """`goal`, `death` or `time`, once the episode is over."""
     note: str = ""
     """A remark to highlight, such as what surprised the agent at this step."""
+    company: tuple[Figure, ...] = ()
+    subject: str = ""
+    """In a shared world: every agent, and the name of the one that the fields above are about."""

@@ -27,6 +27,7 @@ from planmend.planning.model import Action, Model
 from planmend.planning.state import Change, Fact, State
 
 _NOT_NAMES = (Place, Turn, FacingIs, Message, Look, Novelty, "kind", "facing", "name", "about")
+_COMPANY = ("rivals", "partners", "supply")
 
 
 class _Stage:
@@ -190,12 +191,21 @@ def open_arena(
 ) -> GridArena:
     for name in (name for name in ("true_domain", "test_problems") if name in options):
         raise InputError(f"{world} takes no {name}; only a PDDL domain does")
+    company = {key: options[key] for key in _COMPANY if key in options}
+    options = {key: value for key, value in options.items() if key not in _COMPANY}
     settings = {"observation": "lidar", "novelty_seed": seed, **options}
 
-    def make_env(some: list[Any]) -> GridEnv:
-        return GridEnv(world, novelties=resolve(world, some, options), **settings)
+    def make_env(some: list[Any], **more: Any) -> GridEnv:
+        return GridEnv(world, novelties=resolve(world, some, options), **settings | more)
 
-    arena = GridArena(make_env, novelties, seed, scramble)
+    arena: GridArena
+    if company.get("rivals") or company.get("partners") or "supply" in company:
+        from planmend.evaluation.arenas.shared import SharedArena
+
+        arena = SharedArena(make_env, novelties, seed, scramble, company)
+    else:
+        arena = GridArena(make_env, novelties, seed, scramble)
     specs = filter(is_generated, novelties)
-    arena.remarks = [f"{spec}: {generate(world, spec, options).about}" for spec in specs]
+    abouts = (f"{spec}: {generate(world, spec, options).about}" for spec in specs)
+    arena.remarks = [*arena.remarks, *abouts]
     return arena

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
+from planmend.envs.grid.pictures.colors import color_of_agent
 from planmend.envs.grid.pictures.styles import Style
 from planmend.envs.grid.pictures.tiles import Pixels, agent, ground_of, tile
-from planmend.envs.grid.scene import Scene
+from planmend.envs.grid.scene import Figure, Scene
 
 _USUAL_SIDE = 560
 _LONGEST_SIDE = 740
@@ -50,10 +51,14 @@ def draw_agent(frame: Pixels, top: int, left: int, scene: Scene) -> None:
     rows, columns = scene.grid.shape
     height, width = board_size(rows, columns)
     size = max(width // columns, _SMALLEST_AGENT)
-    row, column = scene.position
-    y = top + round((row + 0.5) * height / rows - size / 2)
-    x = left + round((column + 0.5) * width / columns - size / 2)
-    patch = Image.fromarray(frame[y : y + size, x : x + size])
-    marker = agent(scene.facing, size)
-    patch.paste(marker, mask=marker)
-    frame[y : y + size, x : x + size] = np.asarray(patch)
+    figures: Sequence[Figure | Scene] = scene.company or [scene]
+    for number, figure in enumerate(figures):
+        if figure.position is None:
+            continue
+        row, column = figure.position
+        y = top + round((row + 0.5) * height / rows - size / 2)
+        x = left + round((column + 0.5) * width / columns - size / 2)
+        patch = Image.fromarray(frame[y : y + size, x : x + size])
+        marker = agent(figure.facing, size, color_of_agent(number))
+        patch.paste(marker, mask=marker)
+        frame[y : y + size, x : x + size] = np.asarray(patch)

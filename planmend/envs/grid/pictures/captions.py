@@ -1,8 +1,10 @@
 """What pictures and text both say about a scene."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
-from planmend.envs.grid.scene import Scene
+from planmend.envs.grid.scene import Figure, Scene
 
 _ENDINGS = {"goal": "Goal reached", "death": "The agent died", "time": "Out of time"}
 
@@ -20,3 +22,15 @@ def items_on_grid(scene: Scene) -> list[str]:
     """In id order, without the empty cell's item."""
     names = list(scene.looks)
     return [names[item] for item in np.flatnonzero(np.bincount(scene.grid.ravel())) if item]
+
+
+def holdings(inventory: Mapping[str, int], selected: str | None = None) -> str:
+    held = (f"{name} {n}" + " (selected)" * (name == selected) for name, n in inventory.items())
+    return ", ".join(held) or "empty"
+
+
+def doings(figure: Figure) -> str:
+    """Say how an agent's episode ended, or else what it did last."""
+    if figure.ending or not figure.action:
+        return ending_caption(figure.ending or "")
+    return figure.action + " (failed)" * (not figure.succeeded)

@@ -18,6 +18,11 @@ BLUE = rgb("#1d5fe0")
 GREEN = rgb("#1e8449")
 RED = rgb("#c8352b")
 AMBER = rgb("#e9a510")
+_AGENTS = (BLUE, *map(rgb, ("#d6336c", "#0c8f7a", "#e8730c", "#7a45d0", "#3b4350")))
+
+
+def color_of_agent(number: int) -> Color:
+    return _AGENTS[number % len(_AGENTS)]
 
 
 def mix(color: Color, other: Color, share: float) -> Color:

@@ -16,6 +16,7 @@ from planmend.envs.grid.pictures.listing import (
     draw_listing,
     rows_needed,
 )
+from planmend.envs.grid.pictures.roster import draw_roster
 from planmend.envs.grid.pictures.styles import Style, style_of
 from planmend.envs.grid.pictures.tiles import Pixels
 from planmend.envs.grid.scene import Scene
@@ -43,7 +44,12 @@ def draw_panel(scene: Scene, styles: Mapping[str, Style], height: int) -> Pixels
         bottom = _draw_banner(image, scene.ending, bottom)
     if scene.note.strip():
         bottom = _draw_note(image, scene.note, bottom)
-    _draw_lists(image, scene, styles, bottom)
+    if scene.company:
+        top = draw_roster(image, _LISTS_TOP, scene.company)
+        if (rows := (bottom - top - HEADING_HEIGHT) // ROW_HEIGHT) > 0:
+            draw_listing(image, top, "ON THE GRID", _legend(scene, styles), rows)
+    else:
+        _draw_lists(image, scene, styles, bottom)
     return np.asarray(image)
 
 
@@ -73,7 +79,8 @@ def _draw_figures(image: Image.Image, scene: Scene) -> None:
 
 
 def _draw_action(image: Image.Image, scene: Scene) -> None:
-    write(image, 0, 86, "LAST ACTION", 11, MUTED, PANEL_WIDTH)
+    heading = "LAST ACTION" + (f" OF {scene.subject}" if scene.subject else "")
+    write(image, 0, 86, heading, 11, MUTED, PANEL_WIDTH)
     if scene.action is None or scene.succeeded:
         write(image, 0, 101, scene.action or "-", 17, INK, PANEL_WIDTH)
     else:
@@ -104,6 +111,10 @@ def _draw_note(image: Image.Image, note: str, bottom: int) -> int:
     return top - 8
 
 
+def _legend(scene: Scene, styles: Mapping[str, Style]) -> list[Entry]:
+    return [Entry(name, styles[name]) for name in items_on_grid(scene)]
+
+
 def _draw_lists(image: Image.Image, scene: Scene, styles: Mapping[str, Style], bottom: int) -> None:
     held = [
         Entry(
@@ -111,7 +122,7 @@ def _draw_lists(image: Image.Image, scene: Scene, styles: Mapping[str, Style], b
         )
         for name, count in scene.inventory.items()
     ]
-    legend = [Entry(name, styles[name]) for name in items_on_grid(scene)]
+    legend = _legend(scene, styles)
     rows = (bottom - _LISTS_TOP - 2 * HEADING_HEIGHT) // ROW_HEIGHT
     # Spare inventory rows keep the legend still while the first items are collected.
     spare = rows - rows_needed(legend)

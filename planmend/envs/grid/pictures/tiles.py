@@ -35,18 +35,18 @@ def icon(style: Style, size: int) -> Image.Image:
 
 
 @lru_cache(maxsize=128)
-def agent(facing: str | None, size: int) -> Image.Image:
+def agent(facing: str | None, size: int, color: Color = BLUE) -> Image.Image:
     """The agent, with a white rim that sets it off from any tile."""
     pen = Pen(size)
     if facing is None:
         pen.disc(50, 50, 33, WHITE)
-        pen.disc(50, 50, 28, BLUE)
+        pen.disc(50, 50, 28, color)
     else:
         pen.turn(_DEGREES[facing])
         head = (50, 15, 79, 81, 50, 66, 21, 81, 50, 15)
         pen.line(head, WHITE, 13)
-        pen.polygon(head, BLUE)
-        pen.line(head, BLUE, 4)
+        pen.polygon(head, color)
+        pen.line(head, color, 4)
     return pen.picture()
 
 

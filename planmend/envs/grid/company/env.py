@@ -1,0 +1,231 @@
+"""A shared grid world with PettingZoo's parallel interface. It needs no PettingZoo itself."""
+
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from difflib import get_close_matches
+from operator import index as as_index
+from os import PathLike
+from typing import Any
+
+from gymnasium import Space, spaces
+from gymnasium.error import ResetNeeded
+from gymnasium.utils import seeding
+
+from planmend.domains.lifting import lift
+from planmend.domains.loading import as_list
+from planmend.domains.novelty_files import NoveltyLike
+from planmend.domains.sharing import WAIT, shared
+from planmend.domains.source import Source
+from planmend.envs.grid import kernel as k
+from planmend.envs.grid.company import snapshots
+from planmend.envs.grid.company.crowd import Crowd
+from planmend.envs.grid.company.overview import Overview
+from planmend.envs.grid.company.percepts import Percepts, crowd_scene
+from planmend.envs.grid.company.terms import Terms, check_is_grid, sized
+from planmend.envs.grid.display import FRAMES_PER_SECOND, Display
+from planmend.envs.grid.settings import RENDER_MODES, Settings
+from planmend.errors import InputError, unknown, whole_number
+from planmend.percept import Percept
+from planmend.planning.model import Action, Model
+
+ByAgent = dict[str, Any]
+
+
+class SharedEnv:
+    """See `planmend.multi.parallel_env` for the arguments."""
+
+    metadata = {  # noqa: RUF012
+        "name": "planmend",
+        "render_modes": list(RENDER_MODES),
+        "render_fps": FRAMES_PER_SECOND,
+        "is_parallelizable": True,
+    }
+
+    def __init__(
+        self,
+        world: str | PathLike[str],
+        terms: Terms,
+        shares_rewards: bool,
+        options: Mapping[str, Any],
+    ) -> None:
+        check_is_grid(world, options)
+        settings = sized(Settings.of(world, options), terms.supply)
+        self._terms, self._shares_rewards = terms, shares_rewards
+        self.possible_agents = list(terms.names)
+        self.agents: list[str] = []
+        self.render_mode = settings.render_mode
+        self._display = Display(self.render_mode)
+        self._numbers = {name: number for number, name in enumerate(terms.names)}
+        self._is_reset = False
+        self.observation_spaces: dict[str, Space[Any]] = {}
+        self.action_spaces: dict[str, Space[Any]] = {}
+        self._first_world = shared(replace(settings, novelties=()).load())
+        self._adopt(settings, self._built(settings))
+
+    def _built(self, settings: Settings) -> Crowd:
+        return Crowd(settings, shared(settings.load(), self._terms.supply), self._terms)
+
+    def _adopt(self, settings: Settings, crowd: Crowd) -> None:
+        self._settings, self._crowd = settings.anchored(), crowd
+        self._percepts: Percepts | None = None
+        self._overview = Overview(crowd.world, len(self._numbers), settings.spare_items)
+        self.state_space = self._overview.space
+        self.action_names = crowd.action_names
+        actions = spaces.Discrete(len(self.action_names))
+        for table, space in (
+            (self.observation_spaces, crowd.sensor.space),
+            (self.action_spaces, actions),
+        ):
+            # Each agent's has its own random numbers, and keeps them if a novelty leaves it alone.
+            table |= {name: deepcopy(space) for name in self._numbers if table.get(name) != space}
+
+    @property
+    def item_names(self) -> list[str]:
+        return list(self._crowd.world.items)
+
+    def observation_space(self, agent: str) -> Space[Any]:
+        self._number(agent)
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Space[Any]:
+        self._number(agent)
+        return self.action_spaces[agent]
+
+    def reset(
+        self, seed: int | None = None, options: Mapping[str, Any] | None = None
+    ) -> tuple[ByAgent, ByAgent]:
+        seed = None if seed is None else whole_number("seed", seed, 0)
+        initial, crowd = _initial(options), self._crowd
+        if initial is not None:
+            snapshots.restore(crowd, initial, Source("initial"))
+        if seed is not None or not self._is_reset:
+            crowd.seed(seeding.np_random(seed)[0])
+        if initial is None:
+            crowd.reset()
+        self._is_reset = True
+        return self._observe(crowd.present), {name: {} for name in self.agents}
+
+    def step(
+        self, actions: Mapping[str, Any]
+    ) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        """Take one action for each agent in `agents`. Any for one that has left is ignored."""
+        crowd, names = self._running(), self._terms.names
+        if not isinstance(actions, Mapping):
+            raise InputError(f"step takes a dict from agents to actions, not {actions!r:.80}")
+        for name in actions:
+            self._number(name)
+        if not (playing := list(crowd.present)):
+            if actions:
+                raise ResetNeeded("the episode is over for every agent; call reset()")
+            return {}, {}, {}, {}, {}
+        crowd.play({agent: self._action(names[agent], actions) for agent in playing})
+        rows, scores = crowd.rows[:, : k.ROW].tolist(), crowd.views.scores[:, 0].tolist()
+        total = sum(scores[agent][k.REWARD] for agent in playing)
+        rewards, ended, truncated, infos = {}, {}, {}, {}
+        for agent in playing:
+            name, row, score = names[agent], rows[agent], scores[agent]
+            ending = crowd.endings.get(agent)
+            rewards[name] = total if self._shares_rewards else score[k.REWARD]
+            ended[name], truncated[name] = ending not in (None, "time"), row[k.TRUNCATED] == 1
+            infos[name] = {
+                "result": row[k.SUCCEEDED] == 1,
+                "step_cost": score[k.COST],
+                "message": crowd.views.messages[row[k.MESSAGE]],
+                "ending": ending,
+            }
+            if agent in crowd.distances:
+                infos[name]["distance"] = crowd.distances[agent]
+        return self._observe(playing), rewards, ended, truncated, infos
+
+    def _action(self, name: str, actions: Mapping[str, Any]) -> int:
+        if name not in actions:
+            raise InputError(f"step: {name} has no action; give None to let it wait")
+        action, names = actions[name], self.action_names
+        if action is None:
+            action = next(known for known in names if known.lower() == WAIT.lower())
+        if isinstance(action, Action) and not action.args:
+            action = action.name
+        if isinstance(action, str):
+            if action not in names:
+                raise InputError(f"step: {name}: {unknown('action', action, names)}")
+            return names.index(action)
+        try:
+            if 0 <= as_index(action) < len(names):
+                return as_index(action)
+        except TypeError:
+            pass
+        raise InputError(
+            f"step: {name}: the action must be an id from 0 to {len(names) - 1}, or a name from "
+            f"action_names, not {action!r:.80}"
+        )
+
+    def _observe(self, agents: Sequence[int]) -> ByAgent:
+        crowd, names = self._crowd, self._terms.names
+        self.agents, self._readings = [names[agent] for agent in crowd.present], crowd.look()
+        if self.render_mode == "human":
+            self.render()
+        return {names[agent]: crowd.sensor.pick(self._readings, agent) for agent in agents}
+
+    def inject(self, novelty: NoveltyLike) -> ByAgent | None:
+        """Add a novelty now, keep the state, and return the observations, if there are any yet."""
+        novelties = [*as_list(self._settings.novelties), novelty]
+        settings = replace(self._settings, novelties=novelties)
+        old, new = self._crowd, self._built(settings)
+        if self._is_reset:
+            if old.ground.shape != new.ground.shape:
+                raise InputError(
+                    f"inject: {new.world.novelties[-1]} resizes the grid, so inject it before the "
+                    "first reset, or give it to parallel_env()"
+                )
+            snapshots.carry_over(old, new)
+        self._adopt(settings, new)
+        return self._observe(new.present) if self._is_reset else None
+
+    def prior(self) -> Model:
+        """Return what a planning agent is built from: a model of the world without novelties."""
+        return lift(self._first_world)
+
+    def percept(self, agent: str) -> Percept:
+        """Return what a planning agent is told of the present state and of its last action."""
+        crowd, number = self._running(), self._number(agent)
+        self._percepts = self._percepts or Percepts(crowd)
+        return self._percepts.of(number, crowd.sensor.pick(self._readings, number))
+
+    def snapshot(self) -> dict[str, Any]:
+        """Return the state as JSON data, which `reset(options={"initial": ...})` restores."""
+        return snapshots.take(self._running(), self._crowd.standing)
+
+    def state(self) -> k.Ints:
+        return self._overview.read(self._running())
+
+    def render(self) -> Any:
+        crowd = self._running()
+        # The panel is about one agent: the first that is left, or else the one that ended it all.
+        last = [*crowd.present[:1], *reversed(crowd.turns), 0]
+        return self._display.show(crowd_scene(crowd, last[0]))
+
+    def close(self) -> None:
+        self._display.close()
+
+    def _number(self, agent: object) -> int:
+        if not isinstance(agent, str) or agent not in self._numbers:
+            raise InputError(unknown("agent", agent, self._numbers))
+        return self._numbers[agent]
+
+    def _running(self) -> Crowd:
+        if not self._is_reset:
+            raise ResetNeeded("call reset() first")
+        return self._crowd
+
+
+def _initial(options: object) -> Any:
+    """PettingZoo wants unknown options ignored, so only a slip of the pen is refused."""
+    if options is None:
+        return None
+    if not isinstance(options, Mapping):
+        raise InputError(f"reset: options must be a dict, not {options!r:.80}")
+    for name in options:
+        if name != "initial" and get_close_matches(str(name).lower(), ["initial"], cutoff=0.7):
+            raise InputError(f"reset: {unknown('option', name, ['initial'])}")
+    return options.get("initial")
