@@ -21,7 +21,9 @@ from planmend.domains.rule_reading import (
 )
 from planmend.domains.rules import AtLeast, Condition, Rule
 from planmend.domains.schema import ChangeTable, RecipeTable
+from planmend.domains.sequences import counting, sequences_of
 from planmend.domains.source import Source
+from planmend.domains.varieties import yielding_bases
 from planmend.domains.world import Layout
 from planmend.errors import unknown
 from planmend.files import limit
@@ -63,7 +65,7 @@ class ActionTable:
         for index, word in enumerate(content.selectable):
             where = source.at("selectable", index)
             with where.blamed():
-                items = names.members(word)
+                items = [item for item in names.members(word) if item not in names.varieties]
             for item in items:
                 if f"Select_{item}" not in self.rules:
                     rules = selection_rules(item, self._select_cost)
@@ -108,6 +110,17 @@ class ActionTable:
         composed = {name: self.remap.get(target, target) for name, target in composed.items()}
         self.remap = {name: target for name, target in composed.items() if name != target}
 
+    def finish(self, layers: Sequence[Layer]) -> None:
+        """Work in what concerns every rule, once all of them are known."""
+        varieties = self._names.varieties
+        source = layers[-1].source
+        self.rules = {n: yielding_bases(own, varieties, source) for n, own in self.rules.items()}
+        self.after_rules = yielding_bases(self.after_rules, varieties, source)
+        for name, actions in sequences_of(layers, self._kinds, self._rng).items():
+            self.rules = {n: counting(own, n, name, actions) for n, own in self.rules.items()}
+            for action in self.rules:
+                self._check_size(action, source.at("sequences", name))
+
     def reach(self) -> Reach:
         rules = {**self.rules, "an after-step rule": self.after_rules}
         return Reach(rules, self._layout, self._names.items[0])
@@ -140,20 +153,22 @@ class ActionTable:
         change = RuleChange(table, self._bonus(table, layer, source), self._names, source)
         before = [rule for name in targets for rule in self.rules[name] if rule.succeeds]
         change.check(before)
-        most = limit("PLANMEND_MAX_RULES", DEFAULT_MAX_RULES)
         for name in targets:
             self.rules[name] = change.apply(self.rules[name])
-            if len(self.rules[name]) > most:
-                raise source.error(
-                    f"{name} would have {len(self.rules[name])} rules, which is over {most}; "
-                    "stack fewer changes on it, or raise the limit with PLANMEND_MAX_RULES"
-                )
+            self._check_size(name, source)
         if layer.request and before:
             reach, places = self.reach(), change.places(before)
             if not any(map(reach.allows, places)):
                 works = any(reach.allows(rule.conditions) for rule in before)
                 verdict = f"{', '.join(targets)} never succeeds" + " as `when` says" * works
                 self._idle_changes.append((source, verdict, places))
+
+    def _check_size(self, name: str, source: Source) -> None:
+        if len(self.rules[name]) > (most := limit("PLANMEND_MAX_RULES", DEFAULT_MAX_RULES)):
+            raise source.error(
+                f"{name} would have {len(self.rules[name])} rules, which is over {most}; "
+                "stack fewer changes on it, or raise the limit with PLANMEND_MAX_RULES"
+            )
 
     def check_changes_apply(self) -> None:
         """Refuse a novelty's change that nothing brings into play, not even a later novelty."""

@@ -52,7 +52,7 @@ def locate(kind: Kind, name: str | PathLike[str], folder: Path = Path()) -> Path
     if is_bare_name(name, folder):
         if kind == "novelty" and str(name).lower() in ("generated", "generated-pair"):
             raise Fault(_GENERATED_ELSEWHERE)
-        raise Fault(unknown(kind, name, built_in_names(kind, "", "navigation")))
+        raise Fault(unknown(kind, name, built_in_names(kind, "", "hidden", "navigation")))
     if not path.exists():
         raise Fault(f"{path}: no such {kind} file")
     return path

@@ -1,13 +1,15 @@
 """Gathers the items, groups, variables and rewards that a stack of layers declares."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, count
 
 from planmend.domains.looks import SHAPES, Look
 from planmend.domains.names import Names
 from planmend.domains.novelty_files import Layer
 from planmend.domains.payoff import Payoff
+from planmend.domains.sequences import length_of
 from planmend.domains.source import Fault, Lack
+from planmend.domains.varieties import declare_varieties
 from planmend.domains.vocabulary import VOCABULARY_WORDS
 from planmend.errors import unknown
 
@@ -26,6 +28,7 @@ def declare(original: Sequence[Layer], novel: Sequence[Layer], empty: str, max_s
             shared = Payoff.of((), max_steps, shares)
             names.rewards |= {"step": shared.step, "goal": shared.goal, "death": shared.fail}
         _declare_layer(layer, names)
+        declare_varieties(layer, names)
     names.rewards.setdefault("death", -names.rewards["goal"] / 2)
     return names
 
@@ -49,12 +52,13 @@ def _declare_layer(layer: Layer, names: Names) -> None:
                     raise Lack(unknown("group", group, names.groups))
                 if names.item(model) in names.groups[group] and item not in names.groups[group]:
                     names.groups[group].append(item)
-    for variable, start in content.variables.items():
-        with source.at("variables", variable).blamed():
-            names.claim(variable, "a variable")
-            if variable in VOCABULARY_WORDS:
-                raise Fault(f"{variable!r} has a meaning in the generated PDDL; choose another")
-        names.variables[variable] = start
+    for key, starts in (("variables", content.variables), ("sequences", content.sequences)):
+        for variable, start in starts.items():
+            with source.at(key, variable).blamed():
+                names.claim(variable, "a variable")
+                if variable in VOCABULARY_WORDS:
+                    raise Fault(f"{variable!r} has a meaning in the generated PDDL; choose another")
+                names.variables[variable] = start if isinstance(start, int) else length_of(start)
     names.rewards |= content.rewards
 
 
@@ -65,12 +69,15 @@ def looks_of(
     given: dict[str, dict[str, str]] = {item: {} for item in items}
     for index, layer in enumerate((*original, *novel)):
         for item, table in layer.content.items.items():
-            given[item] |= table.given()
+            given[item] |= {key: value for key, value in table.given().items() if value}
             if table.symbol and index < len(original):
                 for other in (i for i in items if given[i].get("symbol") == table.symbol):
                     if other != item:
                         where = layer.source.at("items", item, "symbol")
                         raise where.error(f"{table.symbol!r} already stands for {other}")
+    for own in given.values():
+        if base := own.get("variety_of"):
+            own.setdefault("shape", _shape(base, given[base]) or "floor" * (base == items[0]))
     given[items[0]].setdefault("symbol", ".")
     owners = {given[i]["symbol"]: i for i in reversed(items) if "symbol" in given[i]}
     symbols = {item: symbol for symbol, item in owners.items()}
@@ -80,10 +87,10 @@ def looks_of(
             symbols[item] = next(s for s in letters if s not in owners and s != "v")
             owners[symbols[item]] = item
     return {
-        item: Look(
-            symbols[item],
-            given[item].get("color"),
-            given[item].get("shape", item if item in SHAPES else _USUAL_SHAPES.get(item)),
-        )
+        item: Look(symbols[item], given[item].get("color"), _shape(item, given[item]))
         for item in items
     }
+
+
+def _shape(item: str, given: Mapping[str, str]) -> str | None:
+    return given.get("shape", item if item in SHAPES else _USUAL_SHAPES.get(item)) or None

@@ -20,6 +20,7 @@ from planmend.domains.payoff import Payoff, checked_shares
 from planmend.domains.rules import ItemSet
 from planmend.domains.schema import WorldFile, validate
 from planmend.domains.source import Source
+from planmend.domains.varieties import check_not_held
 from planmend.domains.world import Layout, Novelty, World
 from planmend.errors import InputError, whole_number
 
@@ -136,6 +137,7 @@ def _inherited_layer(earlier: World, layers: Sequence[Layer]) -> Layer:
     known = {earlier.empty, *(item for layer in layers for item in layer.content.items)}
     items = {
         item: {key: value for key, value in vars(look).items() if value}
+        | {"variety_of": earlier.varieties.get(item)}
         for item, look in earlier.looks.items()
         if item not in known
     }
@@ -189,6 +191,7 @@ def _assemble(
     layout = build_layout(layers, names, looks, max_steps, is_drawn=not is_chained)
     layout = replace(layout, novelty_seed=whole_number("seed", seed, 0))
     rng = np.random.default_rng(layout.novelty_seed)
+    check_not_held(layout.inventory, names.varieties, layers[-1].source.at("layout", "inventory"))
     table = ActionTable(
         names, layout, _last(original, "select_cost", 1.0), rng, _last(original, "derange", False)
     )
@@ -198,13 +201,15 @@ def _assemble(
         table.change(layer)
         table.shuffle(layer)
     original_actions = len(table.rules)
-    _check_playable(table, original, check_goal=not novel)
     for layer in novel:
         table.define(layer)
         table.change(layer)
         table.shuffle(layer)
+    table.finish(layers)
+    _check_playable(table, original, check_goal=not novel)
     if not is_chained:
         table.check_changes_apply()
+    own_items = (item for layer in original for item in layer.content.items)
     return World(
         name=name,
         about=about,
@@ -220,8 +225,9 @@ def _assemble(
         lidar_blind_to=_lidar_items(layers, "blind_to", names),
         lidar_uncounted=_lidar_items(layers, "uncounted", names),
         novelties=novelties,
-        original_items=len({empty, *(item for layer in original for item in layer.content.items)}),
+        original_items=len({empty, *own_items} - names.varieties.keys()),
         original_actions=original_actions,
+        varieties=names.varieties,
     )
 
 

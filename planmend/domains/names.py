@@ -1,7 +1,7 @@
 """The names that a world declares, and what a name may look like."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from planmend.domains.cells import FACINGS, RELATIVE, SPREADS
@@ -45,6 +45,8 @@ class Names:
     groups: dict[str, list[str]] = field(default_factory=dict)
     variables: dict[str, int] = field(default_factory=dict)
     rewards: dict[str, float] = field(default_factory=dict)
+    varieties: dict[str, str] = field(default_factory=dict)
+    """Each with the item that it passes for."""
 
     def claim(self, name: str, kind: str) -> None:
         """Check a name that is about to be declared, or declared again, as `kind`."""
@@ -66,6 +68,11 @@ class Names:
         if name not in self.items:
             raise Lack(unknown("item", name, [*self.items, *self.groups]))
         return [name]
+
+    def with_varieties(self, items: Iterable[str]) -> tuple[str, ...]:
+        """What is said of an item is said of its varieties too."""
+        named = dict.fromkeys(items)
+        return tuple(named | {v: None for v, base in self.varieties.items() if base in named})
 
     def reward(self, value: float | str | None) -> float | None:
         if not isinstance(value, str):

@@ -118,7 +118,7 @@ def read_items(text: str, names: Names) -> ItemSet:
         items = ANYTHING
     else:
         members = (item for name in words[-1].split("|") for item in names.members(name))
-        items = ItemSet(tuple(dict.fromkeys(members)))
+        items = ItemSet(names.with_varieties(members))
     return items.complement() if len(words) == 2 else items
 
 

@@ -21,6 +21,7 @@ from planmend.errors import unknown
 
 DIFFICULTIES = ("easy", "medium", "hard")
 LARGEST_AMOUNT = 1_000_000
+LONGEST_SEQUENCE = 64
 
 
 def _listed(value: object) -> object:
@@ -97,6 +98,7 @@ class ItemTable(Table):
     color: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")] | None = None
     shape: Annotated[str, AfterValidator(_known_shape)] | None = None
     like: dict[str, str] = {}
+    variety_of: str | None = None
 
 
 class Outcome(Table):
@@ -128,6 +130,13 @@ class ActionTable(Table):
     cost: Cost = 1.0
     failure: str = ""
     kind: str = "manipulation"
+
+
+class SequenceTable(Table):
+    actions: Words = []
+    length: Annotated[int, Field(ge=1, le=LONGEST_SEQUENCE)] | None = None
+    among: Words = ["manipulation"]
+    without: Words = []
 
 
 class RecipeTable(Table):
@@ -201,6 +210,7 @@ class Content(Table):
     items: dict[str, ItemTable] = {}
     groups: dict[str, Words] = {}
     variables: dict[str, Count] = {}
+    sequences: dict[str, SequenceTable] = {}
     rewards: dict[str, float] = {}
     actions: dict[str, ActionTable] = {}
     recipes: dict[str, RecipeTable] = {}

@@ -1,7 +1,7 @@
 """A grid world with its novelties applied: checked, resolved and ready to run."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from planmend.domains.looks import Look
@@ -146,6 +146,14 @@ class World:
     original_items: int
     original_actions: int
     """How many items and actions there were before any novelty."""
+    varieties: Mapping[str, str] = field(default_factory=dict)
+    """The items that only pictures tell from another, each with that other."""
+
+    def __post_init__(self) -> None:
+        # With varieties last, the ids that sensors report have no gaps.
+        if self.varieties:
+            ordered = sorted(self.looks.items(), key=lambda entry: entry[0] in self.varieties)
+            object.__setattr__(self, "looks", dict(ordered))
 
     @property
     def max_steps(self) -> int:
@@ -154,6 +162,16 @@ class World:
     @property
     def items(self) -> tuple[str, ...]:
         return tuple(self.looks)
+
+    @property
+    def shown_items(self) -> tuple[str, ...]:
+        """The items that sensors and states name: all but the varieties."""
+        return self.items[: len(self.looks) - len(self.varieties)]
+
+    @property
+    def shown_as(self) -> tuple[str, ...]:
+        """By id, the name under which each item is reported."""
+        return tuple(self.varieties.get(item, item) for item in self.looks)
 
     @property
     def empty(self) -> str:

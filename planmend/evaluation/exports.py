@@ -26,7 +26,7 @@ def check_choice(kind: str, choice: str, choices: Sequence[str]) -> None:
 
 def pddl_files(model: Model, state: State, goal: Formula) -> tuple[str, str]:
     """Return the domain and the problem that starts an episode in this state."""
-    task = Export(model).task(state.after(Change(values=model.hidden)), goal)
+    task = Export(model).task(state.after(Change(model.sensed, values=model.hidden)), goal)
     return write_domain(task.domain), write_problem(task)
 
 
@@ -38,7 +38,7 @@ def export_task(
     check_choice("dialect", dialect, DIALECTS)
     variables = env.snapshot().get("variables", {})
     hidden: dict[Fact, float] = {(name,): value for name, value in variables.items()}
-    state = env.symbolic_state().after(Change(values=hidden))
+    state = env.true_state().after(Change(values=hidden))
     if level == "cell":
         task = Export(lift(env.world)).task(state, lift_goal(env.world))
     else:

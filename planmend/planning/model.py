@@ -92,6 +92,8 @@ class Model:
     """Each is tried in turn after every action, failed ones too."""
     hidden: Mapping[Fact, float] = field(default_factory=dict)
     """Fluents that no state shows, with their values at the start of an episode."""
+    sensed: frozenset[Fact] = frozenset()
+    """Atoms that no state shows, which the agent read off its sensor as its last episode began."""
 
     def cases(self) -> Iterator[Case]:
         for behaviour in self.actions.values():

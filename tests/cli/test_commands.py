@@ -112,7 +112,7 @@ def test_plan_tells_optimal_unsolvable_and_timeout_apart():
 def test_list_names_everything():
     listing = run("list --json")
     assert [w["name"] for w in listing["worlds"] if w["family"] == "grid"] == list(WORLDS)
-    assert sum(novelty["family"] == "grid" for novelty in listing["novelties"]) == 13
+    assert sum(novelty["family"] == "grid" for novelty in listing["novelties"]) == 16
     assert all(entry["classes"] and entry["types"] for entry in listing["novelties"])
     assert {"novelgridworlds", "open-world"} <= {entry["name"] for entry in listing["experiments"]}
     assert all(

@@ -30,7 +30,7 @@ from planmend.envs.grid.display import (
 from planmend.envs.grid.nearness import DISTANCE
 from planmend.envs.grid.routes.drawer import Drawing
 from planmend.envs.grid.scene import Scene
-from planmend.envs.grid.sensors import Symbolic
+from planmend.envs.grid.sensors import Raster, Symbolic
 from planmend.envs.grid.settings import RENDER_MODES, Settings, check_options
 from planmend.envs.grid.snapshots import restore_snapshot, take_snapshot
 from planmend.errors import InputError, whole_number
@@ -87,7 +87,7 @@ class GridEnv(gymnasium.Env[Any, Any]):
 
     @property
     def item_names(self) -> list[str]:
-        return list(self.world.items)
+        return list(self.world.shown_items)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -169,6 +169,18 @@ class GridEnv(gymnasium.Env[Any, Any]):
         self._symbolic = self._symbolic or Symbolic(self.world)
         return self._symbolic.read(self._batch)[0]
 
+    def true_state(self) -> State:
+        """Return the symbolic state with its varieties named, as the true rules speak of it."""
+        state = self.symbolic_state()
+        return Symbolic(self.world, True).read(self._batch)[0] if self.world.varieties else state
+
+    def varieties_in_sight(self) -> set[str]:
+        """Return the varieties that the observation shows, which only a raster does."""
+        if not (self.world.varieties and isinstance(self._sensor, Raster)):
+            return set()
+        items = self.world.items
+        return {items[i] for i in np.unique(self._batch.grids[0])} & self.world.varieties.keys()
+
     @property
     def ending(self) -> Ending | None:
         """How the episode ended: `goal`, `death` or `time`; None until then."""
@@ -200,7 +212,8 @@ class GridEnv(gymnasium.Env[Any, Any]):
         """Return the cells that a route may cross, as `(row, column)` nodes with their `item`."""
         self._require_reset()
         route, items, grid = self.world.layout.route, self.world.items, self._batch.grids[0]
-        is_open = [item not in route.closed if route else item == items[0] for item in items]
+        is_empty = (item == items[0] for item in self.world.shown_as)
+        is_open = [item not in route.closed for item in items] if route else [*is_empty]
         graph = cell_graph(np.array(is_open)[grid])
         graph.add_nodes_from((cell, {"item": items[grid[cell]]}) for cell in list(graph))
         return graph

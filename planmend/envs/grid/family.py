@@ -38,5 +38,5 @@ FAMILY = Family(
     vector_env="planmend.envs.grid.vector:GridVectorEnv",
     names=lambda: catalogue.built_in_names("world"),
     worlds=_worlds,
-    novelties=list_novelties,
+    novelties=lambda: list_novelties("", "hidden"),
 )

@@ -18,7 +18,7 @@ class Slots:
     def __post_init__(self) -> None:
         world = self.world
         for option, spare, new in (
-            ("spare_items", self.spare_items, world.items[world.original_items :]),
+            ("spare_items", self.spare_items, world.shown_items[world.original_items :]),
             ("spare_actions", self.spare_actions, tuple(world.actions)[world.original_actions :]),
         ):
             if 0 < spare < len(new):
@@ -30,9 +30,9 @@ class Slots:
     def item_names(self) -> list[str]:
         """By item id."""
         if not self.spare_items:
-            return list(self.world.items)
+            return list(self.world.shown_items)
         spares = [f"spare_{number + 1}" for number in range(self.spare_items)]
-        return [*self.world.items[: self.world.original_items], *spares]
+        return [*self.world.shown_items[: self.world.original_items], *spares]
 
     @property
     def action_names(self) -> list[str]:
@@ -42,7 +42,7 @@ class Slots:
 
     def sensed_items(self, left_out: ItemSet) -> list[int]:
         """Return item ids A-Z, then the spare slots. An id past the world's items is unused."""
-        items = self.world.items
+        items = self.world.shown_items
         fixed = self.world.original_items if self.spare_items else len(items)
         listed = sorted(
             (i for i in range(fixed) if items[i] not in left_out), key=items.__getitem__

@@ -39,7 +39,7 @@ def is_physical(novelty: Any) -> bool:
     if request.text is not None:
         return False
     name, of_grids = request.name, built_in_names("novelty", "navigation")
-    is_known = name in (*PHYSICAL, *of_grids, *built_in_names("novelty"))
+    is_known = name in (*PHYSICAL, *of_grids, *built_in_names("novelty", "", "hidden"))
     if not is_known and is_bare_name(name):
         raise InputError(unknown("novelty", name, [*PHYSICAL, *of_grids]))
     return name in PHYSICAL

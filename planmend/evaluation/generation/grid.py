@@ -71,7 +71,7 @@ class GridVariant(Variant):
     def start(self, task: int) -> State:
         if task not in self._starts:
             self._env.reset(seed=task)
-            self._starts[task] = self._env.symbolic_state().after(Change(values=self._model.hidden))
+            self._starts[task] = self._env.true_state().after(Change(values=self._model.hidden))
         return self._starts[task]
 
     def outcomes(self, task: int, state: State, action: Action) -> list[Outcome]:

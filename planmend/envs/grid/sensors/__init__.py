@@ -9,7 +9,7 @@ from planmend.envs.grid.sensors.symbolic import Symbolic
 from planmend.envs.grid.slots import Slots
 from planmend.errors import InputError, unknown
 
-__all__ = ["OBSERVATIONS", "Sensor", "Symbolic", "make_sensor"]
+__all__ = ["OBSERVATIONS", "Raster", "Sensor", "Symbolic", "make_sensor"]
 
 OBSERVATIONS = ("board", "dict", "lidar", "local", "raster", "symbolic")
 

@@ -28,7 +28,7 @@ class Sensor(ABC):
 
 def counts_by_slot(batch: Batch, slots: int) -> k.Ints:
     """Return the inventories, with zeros for the slots that no item fills."""
-    items = len(batch.world.looks)
+    items = len(batch.world.shown_items)
     counts = np.zeros((len(batch.grids), slots), np.int32)
     counts[:, :items] = batch.agents[:, 0, k.COUNTERS : k.COUNTERS + items]
     return counts

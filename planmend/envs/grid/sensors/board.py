@@ -24,7 +24,8 @@ class Board(Sensor):
         world = slots.world
         others = itertools.count(_FIRST_OTHER)
         named = {**_CODES, world.empty: _FLOOR}
-        codes = [named[item] if item in named else next(others) for item in world.items]
+        codes = [named[item] if item in named else next(others) for item in world.shown_items]
+        codes = [codes[world.items.index(item)] for item in world.shown_as]
         kinds = _FIRST_OTHER + sum(name not in named for name in slots.item_names)
         dtype = np.int8 if is_batched and kinds <= np.iinfo(np.int8).max else np.int64
         self._codes: NDArray[Any] = np.array(codes, dtype)

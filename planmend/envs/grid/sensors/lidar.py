@@ -12,7 +12,7 @@ from planmend.envs.grid.slots import Slots
 from planmend.jit import compiled, inlined
 
 _FACING_DEGREES = (180, 0, 270, 90)
-_UNSENSED = -1
+_UNSENSED, _CLEAR = -1, -2
 
 
 class Lidar(Sensor):
@@ -23,8 +23,10 @@ class Lidar(Sensor):
         channels = slots.sensed_items(world.lidar_blind_to)
         self._channel_count = len(channels)
         positions = {item: position for position, item in enumerate(channels)}
-        items = range(len(world.items))
-        self._channels = np.array([positions.get(item, _UNSENSED) for item in items], np.int32)
+        positions[k.EMPTY] = _CLEAR
+        shown = map(world.items.index, world.shown_as)
+        self._channels = np.array([positions.get(item, _UNSENSED) for item in shown], np.int32)
+        items = range(len(world.shown_items))
         counted = slots.sensed_items(world.lidar_uncounted)
         columns = [k.COUNTERS + item if item in items else _UNSENSED for item in counted]
         self._counted = np.array(columns, np.int32)
@@ -95,7 +97,7 @@ def _scan(
                 if r >= height or c >= width:
                     break
                 item = grids[w, r, c]
-                if item:
+                if item and channels[item] != _CLEAR:
                     if channels[item] != _UNSENSED:
                         reading[beam * channel_count + channels[item]] = step + 1
                     break

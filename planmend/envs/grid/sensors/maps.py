@@ -18,6 +18,8 @@ _LOCAL_RADIUS = 5
 class _MapSensor(Sensor):
     def __init__(self, slots: Slots, own_spaces: dict[str, spaces.Box]) -> None:
         self._names = slots.item_names
+        world = slots.world
+        self._shown_ids = np.array([*map(world.items.index, world.shown_as)], np.int32)
         counts = {name: spaces.Box(0, k.LARGEST_COUNT, (), np.int32) for name in self._names}
         self.space = spaces.Dict(
             {**own_spaces, _FACING: spaces.Discrete(4), _INVENTORY: spaces.Dict(dict(counts))}
@@ -25,6 +27,9 @@ class _MapSensor(Sensor):
 
     @abstractmethod
     def _own_readings(self, batch: Batch) -> dict[str, k.Ints]: ...
+
+    def _shown(self, ids: k.Grids, batch: Batch) -> k.Ints:
+        return self._shown_ids[ids] if batch.world.varieties else ids.astype(np.int32)
 
     def read(self, batch: Batch) -> dict[str, Any]:
         counts = counts_by_slot(batch, len(self._names))
@@ -53,7 +58,7 @@ class FullMap(_MapSensor):
 
     def _own_readings(self, batch: Batch) -> dict[str, k.Ints]:
         location = batch.agents[:, 0, k.ROW : k.COL + 1].copy()
-        return {"map": batch.grids.astype(np.int32), "agent_location": location}
+        return {"map": self._shown(batch.grids, batch), "agent_location": location}
 
 
 class LocalMap(_MapSensor):
@@ -68,4 +73,4 @@ class LocalMap(_MapSensor):
         cols = batch.agents[:, 0, k.COL, None, None] + span
         inside = (rows >= 0) & (rows < height) & (cols >= 0) & (cols < width)
         seen = batch.grids[np.arange(count)[:, None, None], rows % height, cols % width]
-        return {"agent_map": np.where(inside, seen, k.EMPTY).astype(np.int32)}
+        return {"agent_map": self._shown(np.where(inside, seen, k.EMPTY), batch)}

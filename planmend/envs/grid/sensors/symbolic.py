@@ -1,4 +1,4 @@
-"""The lifted state: objects, atoms and counts. Hidden variables are left out."""
+"""The lifted state: objects, atoms and counts. Hidden variables and varieties are left out."""
 
 import numpy as np
 
@@ -13,11 +13,12 @@ from planmend.planning.state import Objects, Relation, State
 
 
 class Symbolic(Sensor):
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, names_varieties: bool = False) -> None:
         self.space = StateSpace()
-        self._items = world.items
+        self._items = world.items if names_varieties else world.shown_items
+        self._names = world.items if names_varieties else world.shown_as
         self._cells, self._geometry = geometry(*world.layout.shape)
-        constants = vocabulary_of(world.name, world.items).constants
+        constants = vocabulary_of(world.name, self._items).constants
         self._objects = Objects({**constants, **dict.fromkeys(self._cells, CELL)})
         self._last_grid = np.zeros((0, 0), np.int16)
         self._last_holds = Relation()
@@ -41,7 +42,7 @@ class Symbolic(Sensor):
     def _holds(self, grid: k.Grids) -> Relation:
         # Most steps change no cell, and then states share the relation and its indexes.
         if not np.array_equal(grid, self._last_grid):
-            items = map(self._items.__getitem__, grid.ravel().tolist())
+            items = map(self._names.__getitem__, grid.ravel().tolist())
             self._last_holds = Relation(zip(self._cells, items, strict=True))
             self._last_grid = grid.copy()
         return self._last_holds
