@@ -26,6 +26,10 @@ class Curiosity:
         """In this episode."""
         return self._steps_left < _STEPS_AN_EPISODE
 
+    @property
+    def has_news(self) -> bool:
+        return any(self.is_open(topic) for topic in self._allowances if topic != OLD_REPAIRS)
+
     def start_episode(self) -> None:
         self._episode += 1
         self._steps_left = _STEPS_AN_EPISODE

@@ -175,7 +175,8 @@ class RepairAgent(PlannerAgent):
         return wary(model, self._mender.prior) if self._mender else model
 
     def _look_ahead(self) -> Sequence[Action] | None:
-        plan, outlook = self._plan_to_goal(), self._now.outlook
+        plan = None if self._curiosity.has_news else self._refined()
+        plan, outlook = plan or self._plan_to_goal(), self._now.outlook
         outlook.is_known = True
         outlook.shares = None if plan is None else cost_shares(self.model, plan)
         return plan

@@ -27,7 +27,8 @@ def with_caution(mender: Mender, model: Model) -> Model:
         ends = [Transition(t.observed.state, Action(""), t.observed) for t in evidence]
         context = language.pointed(Case(fatal=True))
         safe = _safeguards(Judge(Behaviour(""), language.impartial), context, ends)
-        rules += [language.unpointed(requiring(context, negate(part)), Case()) for part in safe]
+        if safe:  # One rule for all, since each rule adds a step to every action of a plan.
+            rules.append(language.unpointed(requiring(context, negate(all_of(safe))), Case()))
     for name, behaviour in model.actions.items():
         if any(case.fatal for case in behaviour.cases) and mender.fits[name].edits:
             judge, cases = Judge(behaviour, language), []

@@ -18,6 +18,9 @@ from planmend.planning.plans import Step
 from planmend.planning.state import Fact
 from planmend.planning.task import TOTAL_TIME, Task
 
+_SPARSEST_TABLE = 8
+"""Up to this many possible keys for each literal, a table is quicker than sorting."""
+
 
 def ground(task: Task, *, for_search: bool = False, deadline: float = inf) -> "GroundTask":
     """With `for_search`, whatever cannot bear on the goal or on a plan's cost is left out.
@@ -47,7 +50,7 @@ class GroundTask:
         self._parents = instances.parents()
         self._updates = instances.updates()
         self._rules, self._roles, keys = instances.literals()
-        self._keys, self._facts = np.unique(keys, return_inverse=True)
+        self._keys, self._facts = _numbered(keys)
         self._initial = is_among(self._keys, instances.initial_keys())
         narrow = partial(self._drop_the_irrelevant, for_search)
         for stage in (self._drop_the_impossible, self._price, narrow, self._pack):
@@ -252,6 +255,20 @@ class GroundTask:
             _ints(starts_of(triggers, unconditional + 1)),
             _ints(listed),
         )
+
+
+def _numbered(keys: Column) -> tuple[Column, Column]:
+    """Return the distinct keys in order, and each key's place among them."""
+    least = keys.min(initial=0)
+    span = int(keys.max(initial=0)) - int(least) + 1
+    if span > _SPARSEST_TABLE * len(keys):
+        return np.unique(keys, return_inverse=True)
+    is_used = np.zeros(span, np.bool_)
+    is_used[keys - least] = True
+    used = np.flatnonzero(is_used)
+    places = np.empty(span, np.int64)
+    places[used] = np.arange(len(used))
+    return used + least, places[keys - least]
 
 
 def _sorted_literals(slots: Column, facts: Column, by_rarity: Column) -> tuple[Column, Column]:

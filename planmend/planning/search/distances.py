@@ -24,6 +24,8 @@ class Distances(NamedTuple):
     caps: Ints
     is_sticky: Flags
     needs: Ints
+    needed: Bits
+    """For each move, the counters that must not be 0, folded into one word."""
     deltas: Ints
     costs: Floats
     is_goal: Flags
@@ -43,10 +45,12 @@ def distances_in(abstraction: Abstraction, words: int, shuns_the_rest: bool = Fa
     capacity = min(_MOST_STATES, 1 << (_MOST_WORK // max(a.needs.size, 1)).bit_length() - 1)
     members = np.zeros((len(a.members), 64 * words), np.bool_)
     members[:, : a.members.shape[1]] = a.members
+    flags = np.uint64(1) << (np.arange(len(a.caps)) % 64).astype(np.uint64)
     distances = Distances(
         np.packbits(members, axis=1, bitorder="little").view(np.uint64),
         a.fluents.astype(np.int32), a.caps.astype(np.int32), np.ascontiguousarray(a.is_sticky),
-        np.ascontiguousarray(a.needs, np.int32), np.ascontiguousarray(a.deltas, np.int32),
+        np.ascontiguousarray(a.needs, np.int32), np.bitwise_or.reduce(flags * (a.needs > 0), 1),
+        np.ascontiguousarray(a.deltas, np.int32),
         np.ascontiguousarray(a.costs), np.ascontiguousarray(a.is_goal),
         a.visibility.astype(np.int32),
         np.empty((capacity + 1, len(a.caps)), np.int16), np.zeros(2 * capacity, np.int32),
@@ -91,7 +95,12 @@ def _explore(d: Distances, first: int) -> None:
         if not has_room:
             d.cost_left[state], d.steps_left[state] = d.cost_left[UNKNOWN], d.steps_left[UNKNOWN]
             d.filled[1] = True
+        held = np.uint64(0)
+        for counter in range(len(own)):
+            held |= np.uint64(own[counter] > 0) << np.uint64(counter & 63)
         for move in range(len(d.costs) * has_room):
+            if d.needed[move] & ~held:
+                continue
             is_possible = d.cost_left[state] > 0
             for counter in range(len(own)):
                 is_possible &= own[counter] >= d.needs[move, counter]

@@ -45,6 +45,7 @@ def search(
 
     With `thorough`, the plan is optimal if a fixed budget suffices for that, and otherwise good.
     `expansions` bounds each search that is not `optimal`; running out of them is a `timeout`.
+    With fewer than 6,000, the first plan that is found is not improved.
     """
     _compile()
     started = time.perf_counter()
@@ -107,10 +108,12 @@ def _cheapest(task: GroundTask, deadline: float) -> Result:
 def _thorough(task: GroundTask, deadline: float, expansions: float) -> Result:
     exact = Strategy(expansions=min(expansions, _THOROUGH_EXPANSIONS))
     result = best_first(task, finest_distances(task), exact, deadline)
-    return _good(task, deadline, expansions) if result.end is End.OUT_OF_BUDGET else result
+    if result.end is not End.OUT_OF_BUDGET:
+        return result
+    return _good(task, deadline, expansions, polishes=True)
 
 
-def _good(task: GroundTask, deadline: float, expansions: float) -> Result:
+def _good(task: GroundTask, deadline: float, expansions: float, polishes: bool = False) -> Result:
     distances = _rough_distances(task)
     is_unseen = distances.visibility == UNSEEN
     # What the abstraction misses, such as walking, sets the scale of its error.
@@ -119,20 +122,31 @@ def _good(task: GroundTask, deadline: float, expansions: float) -> Result:
     least, most = (float(missed.min()), float(missed.max())) if len(missed) else (1.0, 1.0)
     # With an expansion for every fact, a maze of any size is solved outright.
     budget = max(min(_EXPANSIONS, expansions), 2 * task.fact_count)
-    nearly_exact = [Strategy(bonus * least, commits=True, expansions=budget) for bonus in (1, 2, 4)]
+    is_hurried = expansions < _EXPANSIONS
+    bonuses = (2, 4) if is_hurried else (1, 2, 4)
+    nearly_exact = [Strategy(bonus * least, commits=True, expansions=budget) for bonus in bonuses]
     for strategy in (Strategy(expansions=_FEW_EXPANSIONS), *nearly_exact):
         result = best_first(task, distances, strategy, deadline)
-        if result.end in (End.SOLVED, End.OUT_OF_TIME):
+        is_proof = result.end is End.EXHAUSTED and not strategy.commits
+        if is_proof or result.end in (End.SOLVED, End.OUT_OF_TIME):
             return result
+        if result.end is End.EXHAUSTED:
+            break  # The others would meet the same states in another order.
     relaxation = relax(task, is_unseen)
     # This search drops no state that could lead to the goal, so its failure is a proof.
     greedy = Strategy(relaxation=relaxation, staleness=_STALENESS, expansions=expansions)
     best = best_first(task, distances, greedy, deadline)
-    improving = (
-        Strategy(1.5 * most, True, relaxation, relaxed_weight=1.5, expansions=budget // 10),
-        Strategy(1.5 * most, True, expansions=2 * budget),
-    )
-    for strategy in improving if best.end is End.SOLVED else ():
+    if is_hurried or best.end is not End.SOLVED:
+        return best
+    weighted = Strategy(1.5 * most, True, relaxation, relaxed_weight=1.5, expansions=budget // 10)
+    improving = [weighted, Strategy(1.5 * most, True, expansions=2 * budget)]
+    if polishes:
+        improving = [
+            Strategy(2.5 * most, True, expansions=6 * budget),
+            replace(weighted, expansions=budget // 2),
+            replace(weighted, step_bonus=0.5 * most, relaxed_weight=1.0, expansions=budget // 3),
+        ]
+    for strategy in improving:
         result = best_first(task, distances, replace(strategy, cost_bound=best.cost), deadline)
         best = result if result.end is End.SOLVED else best
     return best
