@@ -23,6 +23,7 @@ Kind = Literal[
     "drop operator",
     "add rule",
     "drop rule",
+    "learn executor",
 ]
 
 

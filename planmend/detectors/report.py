@@ -64,14 +64,20 @@ def _action_repairs(mender: Mender) -> Iterator[Repair]:
         unexplained = [t for t in evidence if not explains(found.behaviour, rules, t)]
         wrong = [t for t in evidence if not explains(original, rules, t) and t not in unexplained]
         if unexplained or (found.edits and not (found.behaviour.is_inert and original.is_inert)):
-            is_priced = _is_priced(mender.prior) or _is_priced(mender.model)
-            before = _behaviour_lines(name, original, is_priced) if original.cases else []
-            diff = _diff(before, _behaviour_lines(name, found.behaviour, is_priced))
+            shows_costs = is_priced(mender.prior) or is_priced(mender.model)
+            diff = behaviour_diff(name, original, found.behaviour, shows_costs)
             telling = {t: _preconditions_in(t, found) for t in wrong}
             if original.is_inert:
                 telling = {t: told or _surplus(t, original, rules) for t, told in telling.items()}
             rivals = tuple(f"{write(r.other)} in place of {write(r.part)}" for r in found.rivals)
             yield Repair(name, found.edits, diff, tuple(wrong), tuple(unexplained), telling, rivals)
+
+
+def behaviour_diff(
+    action: str, before: Behaviour, after: Behaviour, shows_costs: bool
+) -> tuple[str, ...]:
+    old = _behaviour_lines(action, before, shows_costs) if before.cases else []
+    return _diff(old, _behaviour_lines(action, after, shows_costs))
 
 
 def _preconditions_in(transition: Transition, found: Fit) -> str:
@@ -129,7 +135,7 @@ def _rule_repairs(mender: Mender) -> Iterator[Repair]:
         yield Repair(_AFTER_EVERY_ACTION, (edit,), diff, evidence, telling=telling)
 
 
-def _is_priced(model: Model) -> bool:
+def is_priced(model: Model) -> bool:
     """A domain with no metric is modelled with a cost of 1 for a success and 0 for a failure."""
     return any(
         behaviour.failure_cost or any(case.cost != case.succeeds for case in behaviour.cases)
@@ -137,7 +143,7 @@ def _is_priced(model: Model) -> bool:
     )
 
 
-def _behaviour_lines(action: str, behaviour: Behaviour, is_priced: bool) -> list[str]:
+def _behaviour_lines(action: str, behaviour: Behaviour, shows_costs: bool) -> list[str]:
     lines = []
     for name, case in named_cases(action, behaviour).items():
         parameters = behaviour.parameters + case.parameters
