@@ -147,8 +147,10 @@ def _behaviour_lines(action: str, behaviour: Behaviour, shows_costs: bool) -> li
     lines = []
     for name, case in named_cases(action, behaviour).items():
         parameters = behaviour.parameters + case.parameters
-        lines += _case_lines(name, replace(case, parameters=parameters, cost=case.cost * is_priced))
-    if not is_priced:
+        lines += _case_lines(
+            name, replace(case, parameters=parameters, cost=case.cost * shows_costs)
+        )
+    if not shows_costs:
         return lines
     return [*lines, f"; otherwise {action} fails, at cost {write_number(behaviour.failure_cost)}"]
 
