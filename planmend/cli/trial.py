@@ -13,7 +13,10 @@ from planmend.cli.output import Exit, print_json
 from planmend.errors import InputError
 from planmend.files import check_folder
 
-_AGENT_HELP = "repair, planner, oracle, another listed one, module:Class or file.py:Class."
+_AGENT_HELP = (
+    "repair, planner, oracle, another listed one, module:Class, file.py:Class, "
+    "a trained policy's file, exec:COMMAND or tcp:PORT."
+)
 _WHEN_HELP = (
     "When the novelties hold, as in episode=3,step=20,end=8,chance=0.5,per=step. "
     "One novelty takes its own after an @."

@@ -14,6 +14,7 @@ from zlib import crc32
 from planmend.agents import AgentKind
 from planmend.errors import InputError, unknown
 from planmend.evaluation.guard import explain
+from planmend.evaluation.serving.launching import is_remote, remote_builder
 
 ENTRY_POINT_GROUP = "planmend.agents"
 
@@ -51,6 +52,8 @@ def find_agent(agent: AgentLike, built_in: Mapping[str, AgentKind]) -> Entrant:
     if not isinstance(agent, str):
         name = getattr(agent, "__name__", type(agent).__name__)
         return Entrant(name, _checked(name, agent))
+    if is_remote(agent):
+        return Entrant(agent, remote_builder(agent))
     if agent in built_in:
         kind = built_in[agent]
         return Entrant(agent, kind.build, True, kind.is_told_the_rules)

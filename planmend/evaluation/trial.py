@@ -191,6 +191,8 @@ def run_trial(
     except AgentFault as fault:
         step = trial.episodes[-1].steps if trial.episodes else 0
         trial.failure = Failure(fault.kind, fault.message, fault.place, len(trial.episodes), step)
+    finally:
+        player.close()
     _compare(trial, timeout, baselines)
     if score and isinstance(trial.model, Model):
         trial.score = _score(trial, timeout)
