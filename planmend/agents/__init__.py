@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from planmend.agents.hybrid import HybridAgent
 from planmend.agents.oracle import OracleAgent
 from planmend.agents.planner import PlannerAgent
 from planmend.agents.repair import RepairAgent
@@ -18,6 +19,7 @@ class AgentKind:
 
 AGENTS = {
     "repair": AgentKind(RepairAgent, "Plans, notices what changed, experiments, mends its model"),
+    "hybrid": AgentKind(HybridAgent, "Repairs, and learns an executor where no repair works"),
     "planner": AgentKind(PlannerAgent, "Plans and replans, but never mends its model"),
     "oracle": AgentKind(OracleAgent, "Plans optimally with the true rules", is_told_the_rules=True),
 }

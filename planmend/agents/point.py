@@ -100,4 +100,4 @@ class PointOracle(PointPlanner, OracleAgent):
 
 
 _BUILDS: dict[str, Any] = {"repair": PointRepair, "planner": PointPlanner, "oracle": PointOracle}
-POINT_AGENTS = {**AGENTS, **{n: replace(AGENTS[n], build=build) for n, build in _BUILDS.items()}}
+POINT_AGENTS = {name: replace(AGENTS[name], build=build) for name, build in _BUILDS.items()}

@@ -80,6 +80,13 @@ class GridArena(Arena):
         """The environment that runs the present episode."""
         return self._stage.env
 
+    @property
+    def varieties(self) -> list[str]:
+        """Those of the world with all its novelties, by their real names."""
+        world = self._plain_stage(tuple(range(len(self._requests)))).env.world
+        real = {alias: name for name, alias in self.aliases.items()}
+        return [real.get(name, name) for name in world.varieties]
+
     def prior(self) -> Model:
         return lift(self._usual.env.world)
 
@@ -125,10 +132,16 @@ class GridArena(Arena):
         )
         return self._percept
 
+    def unsealed(self, percept: Percept) -> Percept:
+        is_veiled = self.env.world.varieties
+        return replace(percept, state=self.env.true_state()) if is_veiled else percept
+
     def exposed(self) -> bool:
         usual, stage = self._usual, self._stage
         has_usual_items = stage.env.item_names == usual.env.item_names
         if not has_usual_items or (stage.ids, stage.goal) != (usual.ids, usual.goal):
+            return True
+        if stage.env.varieties_in_sight() - usual.env.world.varieties.keys():
             return True
         return self._before is not None and not allows(usual.model, *self._before, self._percept)
 
@@ -208,4 +221,7 @@ def open_arena(
     specs = filter(is_generated, novelties)
     abouts = (f"{spec}: {generate(world, spec, options).about}" for spec in specs)
     arena.remarks = [*arena.remarks, *abouts]
+    if arena.varieties and settings["observation"] != "raster":
+        hint = "give --option observation=raster for an agent to see that"
+        arena.remarks.append(f"Only pictures show {' and '.join(arena.varieties)}: {hint}")
     return arena

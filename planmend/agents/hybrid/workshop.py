@@ -1,0 +1,125 @@
+"""Keeps the failed operators and their executors, and tells each step to those that it concerns."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from planmend.agents.hybrid.executor import Executor
+from planmend.agents.hybrid.guesses import Alphabet
+from planmend.agents.hybrid.operators import Aim, Operator, Situation
+from planmend.detectors.monitor import Transition
+from planmend.percept import Percept
+from planmend.planning.model import Action, Model
+from planmend.planning.prediction import predict
+from planmend.planning.state import State
+
+
+class Verdict(NamedTuple):
+    """A step as a try at an operator's effects."""
+
+    executor: Executor
+    has_worked: bool
+    is_own: bool
+    """Whether the step's action is the operator's."""
+
+    @property
+    def is_beyond_symbols(self) -> bool:
+        """Whether it would mislead repair, for which the operator works as it always did."""
+        return self.executor.is_engaged and self.has_worked != self.is_own
+
+
+class Workshop:
+    def __init__(self, looks: str) -> None:
+        self._looks = looks
+        self._operators: dict[tuple[str, str], Operator] = {}
+        """By action and behaviour, since repair may find that the two belong apart."""
+        self._executors: dict[tuple[str, str, Situation], Executor] = {}
+        self._actions: list[str] = []
+
+    @property
+    def executors(self) -> list[Executor]:
+        return list(self._executors.values())
+
+    def start_episode(self) -> None:
+        self._actions.clear()
+        for operator in self._operators.values():
+            operator.history, operator.since = "", 0
+        for executor in self.executors:
+            executor.start_episode()
+
+    def engaged_for(
+        self, model: Model, state: State, action: Action
+    ) -> tuple[Executor, Aim] | None:
+        key = action.name, model.actions[action.name].name
+        if (operator := self._operators.get(key)) and (aim := operator.aim_in(state, action)):
+            executor = self._executors.get((*key, aim.situation))
+            if executor and executor.is_engaged:
+                return executor, aim
+        return None
+
+    def share_routines(self, executor: Executor) -> bool:
+        """Offer it all that has worked for any operator. Return whether there is any."""
+        own = executor.operator
+        for other in self.executors:
+            if other.routine and other.is_engaged:
+                names = other.operator.alphabet.read(other.routine.lead)
+                is_last_own = other.routine.last == other.evidence.plain.last
+                last = other.operator.alphabet.read(other.routine.last)
+                ending = executor.evidence.plain.last if is_last_own else own.alphabet.spell(last)
+                hint = other.routine._replace(lead=own.alphabet.spell(names), last=ending)
+                own.routines[hint] = None
+        return bool(own.routines)
+
+    def judge(
+        self, model: Model, step: Transition, percept: Percept, is_surprising: bool
+    ) -> Verdict | None:
+        """Take in a step, and return what it comes to if it was a try."""
+        action = step.action
+        self._actions.append(action.name)
+        for operator in self._operators.values():
+            operator.history += operator.alphabet.letter(action.name)
+        if percept.interrupted or percept.state.objects != step.before.objects:
+            return None
+        if is_surprising:
+            self._suspect(model, step, percept)
+        verdicts = list(self._verdicts(model, step, percept, is_surprising))
+        for executor, has_worked, _ in verdicts:
+            executor.record(has_worked, step)
+            if has_worked:
+                executor.operator.since = len(executor.operator.history)
+                for other in self.executors:
+                    if other.operator is executor.operator:
+                        other.evidence.end_stretch()
+        return next((v for v in verdicts if v.is_own or v.has_worked), None)
+
+    def _suspect(self, model: Model, step: Transition, percept: Percept) -> None:
+        action = step.action
+        behaviour = model.actions[action.name]
+        if (action.name, behaviour.name) not in self._operators:
+            operator = Operator(action, behaviour, model, self._looks, Alphabet(model, action.name))
+            if (aim := operator.aim_in(step.before)) and not aim.is_met(step.before, percept):
+                operator.history = operator.alphabet.spell(tuple(self._actions))
+                self._operators[action.name, behaviour.name] = operator
+
+    def _verdicts(
+        self, model: Model, step: Transition, percept: Percept, is_surprising: bool
+    ) -> Iterator[Verdict]:
+        for key, operator in self._operators.items():
+            if key[0] not in model.actions or model.actions[key[0]].name != key[1]:
+                continue
+            is_own, before = key[0] == step.action.name, step.before
+            if is_own:
+                operator.latest = step.action
+            elif is_surprising:
+                # Another action may bring the effects about, on top of its own.
+                before = max(predict(model, before, step.action), key=lambda o: o.chance).state
+            else:
+                before = step.observed.state
+            if (aim := operator.aim_in(before)) is None:
+                continue
+            has_worked = aim.is_met(before, percept)
+            if is_own and not has_worked and (*key, aim.situation) not in self._executors:
+                self._executors[*key, aim.situation] = Executor(operator, aim.situation)
+            if executor := self._executors.get((*key, aim.situation)):
+                yield Verdict(executor, has_worked, is_own)
+            else:
+                operator.works_unaided |= is_own
