@@ -9,7 +9,7 @@ from planmend.agents.hybrid.evidence import Memory
 from planmend.agents.hybrid.executor import Executor
 from planmend.detectors.edits import Edit
 from planmend.detectors.findings import requiring
-from planmend.detectors.report import Repair, _behaviour_lines, _diff, _is_priced
+from planmend.detectors.report import Repair, behaviour_diff, is_priced
 from planmend.planning.formulas import (
     FALSE,
     TRUE,
@@ -44,8 +44,7 @@ def repairs_of(model: Model, executors: Iterable[Executor]) -> Iterator[Repair]:
     for name, groups in _groups(model, executors).items():
         before = model.actions[name]
         told = [_told(group, is_alone=len(groups) == 1) for group in groups]
-        versions = (before, _behaviour(before, groups))
-        diff = _diff(*(_behaviour_lines(name, own, _is_priced(model)) for own in versions))
+        diff = behaviour_diff(name, before, _behaviour(before, groups), is_priced(model))
         examples = [t for group in groups for executor in group for t in executor.examples]
         yield Repair(
             name,
