@@ -22,6 +22,7 @@ from planmend.cli import (
     report,
     serve,
     sweep,
+    train,
     trial,
     validate,
 )
@@ -38,6 +39,7 @@ _COMMANDS: dict[str, Callable[..., Exit | None]] = {
     "trial": trial.trial,
     "sweep": sweep.sweep,
     "report": report.report,
+    "train": train.train,
     "generate": generate.generate,
     "repair": repair.repair,
     "learn": learn.learn,

@@ -1,0 +1,1 @@
+"""Our worlds for Stable-Baselines3. Only `vec_env` needs the extra."""

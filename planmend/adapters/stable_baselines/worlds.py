@@ -1,0 +1,135 @@
+"""Many copies of any world, with what a learner needs beside Gymnasium's interface."""
+
+from collections.abc import Callable, Iterable, Mapping
+from copy import deepcopy
+from dataclasses import replace
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode, SyncVectorEnv
+from numpy.typing import NDArray
+
+from planmend.envs.family import WorldLike
+from planmend.envs.grid import kernel as k
+from planmend.envs.grid.env import GridEnv
+from planmend.envs.grid.masks import Masks
+from planmend.envs.grid.settings import bounded
+from planmend.envs.grid.vector import GridVectorEnv
+from planmend.envs.limiting import Env, Envs, action_names_of, limit_actions
+from planmend.envs.registry import family_of, make, make_vec
+from planmend.errors import InputError, unknown
+
+Origin = WorldLike | Callable[..., Env]
+Wrap = Callable[[Env], Env]
+MASKS = ("prior", "offered")
+
+
+def is_batched(world: Origin, options: Mapping[str, Any], wrap: Wrap | None) -> bool:
+    if callable(world) or wrap or "chain" in options:
+        return False
+    return family_of(world, options).vector_env is not None
+
+
+class Worlds:
+    """`envs` resets no world by itself, so that an ending can be looked at first."""
+
+    def __init__(
+        self,
+        world: Origin,
+        count: int,
+        options: Mapping[str, Any],
+        actions: Iterable[str] | Iterable[int] | None = None,
+        mask: str = "prior",
+        wrap: Wrap | None = None,
+    ) -> None:
+        if not (callable(world) or isinstance(world, str | PathLike)):
+            raise InputError(
+                "world must be a name, a file, or a function that returns a new environment, "
+                f"not {world!r:.80}"
+            )
+        if mask not in MASKS:
+            raise InputError(unknown("mask", mask, MASKS))
+        self._world, self._options, self._mask = world, options, mask
+        count = bounded("num_envs", count, 1)
+        self.singles: list[Env] = []
+        self.envs: Envs
+        if not callable(world) and is_batched(world, options, wrap):
+            self.envs = make_vec(world, count, **options, autoreset_mode=AutoresetMode.DISABLED)
+            self.every_action = action_names_of(self.envs)
+            if actions is not None:
+                self.envs = limit_actions(self.envs, actions)
+        else:
+            self.singles = [_checked("wrap", wrap(e)) if wrap else e for e in self._copies(count)]
+            self.every_action = action_names_of(self.singles[0])
+            if actions is not None:
+                chosen: Any = actions if isinstance(actions, str) else list(actions)
+                self.singles = [limit_actions(env, chosen) for env in self.singles]
+            builders: Any = [lambda env=env: env for env in self.singles]
+            self.envs = SyncVectorEnv(builders, autoreset_mode=AutoresetMode.DISABLED)
+        self.action_names = action_names_of(self.envs)
+        self.core: Any = (self.singles[0] if self.singles else self.envs).unwrapped
+
+    def _copies(self, count: int) -> list[Env]:
+        world, options = self._world, self._options
+        if not callable(world):
+            first = make(world, **options)
+            return [first, *(deepcopy(first) for _ in range(count - 1))]
+        envs = [_checked("world", world(**options)) for _ in range(count)]
+        if len({id(env.unwrapped) for env in envs}) < count:
+            raise InputError("world: the function must return a new environment at each call")
+        return envs
+
+    def masks(self) -> NDArray[np.bool_]:
+        """Return, by world and action, what an agent may expect to work."""
+        return self._masks()
+
+    @cached_property
+    def _masks(self) -> Callable[[], NDArray[np.bool_]]:
+        core, shape = self.core, (self.envs.num_envs, len(self.action_names))
+        if isinstance(core, GridEnv | GridVectorEnv) and core.action_names == self.every_action:
+            prior = self._prior() if self._mask == "prior" else None
+            cores: Any = [env.unwrapped for env in self.singles] or [core]
+            parts = [Masks(each._batch, len(self.every_action), prior) for each in cores]
+            ids = [self.every_action.index(name) for name in self.action_names]
+            return lambda: _never_empty(np.vstack([part() for part in parts])[:, ids])
+        if self._mask == "prior" and self.singles[:1] and _has_masks(self.singles[0]):
+            own = [env.get_wrapper_attr("action_masks") for env in self.singles]
+            return lambda: _never_empty(np.array([masks() for masks in own], np.bool_))
+        return lambda: np.ones(shape, np.bool_)
+
+    def _prior(self) -> Any:
+        if isinstance(self.core, GridEnv):
+            earlier = self.core._earlier
+            return replace(self.core._settings, novelties=()).load(earlier and earlier.world)
+        assert not callable(self._world)
+        return GridEnv(self._world, **{**self._options, "novelties": ()}).world
+
+    def solved(self, infos: Mapping[str, Any], terminated: Any, rewards: Any) -> NDArray[np.bool_]:
+        """Return which worlds have just reached their goal, as well as their family tells."""
+        if isinstance(self.core, GridVectorEnv):
+            return np.asarray(self.core._batch.agents[:, 0, k.ENDING] == k.GOAL)
+        if "is_success" in infos:
+            return np.asarray(infos["is_success"], np.bool_)
+        if "termination_reason" in infos:
+            return np.asarray(infos["termination_reason"] == "GOAL")
+        if hasattr(self.core, "ending"):
+            return np.array([env.get_wrapper_attr("ending") == "goal" for env in self.singles])
+        return np.asarray(terminated & (rewards > 0))
+
+
+def _has_masks(env: Env) -> bool:
+    return env.has_wrapper_attr("action_masks")
+
+
+def _never_empty(masks: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    masks[~masks.any(axis=1)] = True
+    return masks
+
+
+def _checked(name: str, env: object) -> Env:
+    if not isinstance(env, gymnasium.Env):
+        raise InputError(f"{name}: the function must return a gymnasium.Env, not {env!r:.80}")
+    return env

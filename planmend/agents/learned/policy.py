@@ -1,0 +1,102 @@
+"""A trained network that chooses actions. It needs the extra `rl`."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import Space, spaces
+from numpy.typing import NDArray
+from sb3_contrib import MaskablePPO
+from stable_baselines3 import A2C, DQN, PPO, SAC
+
+from planmend.agents.learned.encoding import Encoder, flat
+from planmend.agents.learned.storage import Arrays, Description, read_policy
+from planmend.errors import InputError
+
+ALGORITHMS = {"ppo": PPO, "maskable-ppo": MaskablePPO, "a2c": A2C, "dqn": DQN, "sac": SAC}
+WEIGHTS = "weights/"
+
+
+class Policy:
+    """`network` is a Stable-Baselines3 policy, which takes encoded observations."""
+
+    def __init__(self, description: Description, network: Any) -> None:
+        self.description, self.network = description, network
+        self.encoder = Encoder(description.inputs)
+        self.action_names = description.actions
+        self._chance = np.random.default_rng(0)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> "Policy":
+        file = Path(path).expanduser()
+        description, arrays = read_policy(file, WEIGHTS)
+        try:
+            # On this device nothing is allocated or drawn until the stored weights take its place.
+            with torch.device("meta"):
+                network = _blank_network(description)
+            network.load_state_dict(weights_in(arrays), assign=True)
+        except (RuntimeError, AssertionError, ValueError, TypeError, AttributeError):
+            raise InputError(f"{file}: damaged: its weights do not fit its description") from None
+        network.set_training_mode(False)
+        return cls(description, network)
+
+    def act(self, observation: Any, mask: Any = None, deterministic: bool = False) -> Any:
+        """Return the action for one observation: an index of `action_names`, or a vector."""
+        if cause := self.encoder.misfit(observation):
+            raise InputError(f"the policy does not fit the observation: {cause}")
+        batch = {key: np.asarray(array)[None] for key, array in flat(observation).items()}
+        masks = None if mask is None else np.asarray(mask, np.bool_)[None]
+        action = self.choose(batch, masks, None if deterministic else self._chance)[0]
+        return action if action.ndim else int(action)
+
+    def seed(self, seed: int) -> None:
+        """Fix the draws that `act` makes."""
+        self._chance = np.random.default_rng(seed)
+
+    def choose(
+        self, batch: Any, masks: NDArray[np.bool_] | None, chance: np.random.Generator | None
+    ) -> NDArray[Any]:
+        """PPO and A2C draw as in training, given `chance`. DQN and SAC take their best action."""
+        network, algorithm = self.network, self.description.algorithm
+        with torch.no_grad():
+            inputs = torch.as_tensor(self.encoder(batch))
+            if algorithm == "sac":
+                return np.asarray(network.unscale_action(network(inputs, True).numpy()))
+            if algorithm == "dqn":
+                scores, chance = network.q_net(inputs).numpy(), None
+            else:
+                features = network.extract_features(inputs)
+                scores = network.action_net(network.mlp_extractor.forward_actor(features)).numpy()
+            if bounds := self.description.bounds:
+                if chance:
+                    scores = chance.normal(scores, network.log_std.exp().numpy())
+                return np.asarray(np.clip(scores, *bounds), np.float32)
+        if chance:
+            scores = scores + chance.gumbel(size=scores.shape)
+        return np.asarray((scores if masks is None else np.where(masks, scores, -np.inf)).argmax(1))
+
+
+def network_kind(encoder: Encoder) -> str:
+    return "CnnPolicy" if encoder.is_picture else "MlpPolicy"
+
+
+def weights_in(arrays: Arrays) -> dict[str, Any]:
+    own = {name.removeprefix(WEIGHTS): a for name, a in arrays.items() if name.startswith(WEIGHTS)}
+    if not all(np.isfinite(array).all() for array in own.values()):
+        raise ValueError("some weights are not finite")
+    return {name: torch.tensor(array, dtype=torch.float32) for name, array in own.items()}
+
+
+def _blank_network(description: Description) -> Any:
+    encoder = Encoder(description.inputs)
+    actions: Space[Any] = spaces.Discrete(len(description.actions))
+    if description.bounds:
+        actions = spaces.Box(*np.array(description.bounds, np.float32))
+    build = ALGORITHMS[description.algorithm].policy_aliases[network_kind(encoder)]
+    # Making an optimiser imports torch's compiler, which takes seconds.
+    own: dict[str, Any] = {"net_arch": description.layers, "optimizer_class": lambda *_, **__: None}
+    if description.algorithm not in ("dqn", "sac"):
+        own["ortho_init"] = False
+    return build(encoder.space, actions, lambda _: 0.0, **own)

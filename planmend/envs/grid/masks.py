@@ -1,0 +1,51 @@
+"""Action masks that tell an agent nothing of a novelty: they come from the unchanged rules."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from planmend.domains.rules import Rule
+from planmend.domains.world import World
+from planmend.envs.grid import kernel as k
+from planmend.envs.grid.batch import Batch
+from planmend.envs.grid.tables import RuleTables
+from planmend.jit import compiled, wide
+
+
+class Masks:
+    """Marks the actions that can succeed by the `prior` rules, and those that these do not know.
+
+    Unused spare slots are never marked. With no prior, or one whose hidden variables the mask would
+    give away, all others are.
+    """
+
+    def __init__(self, batch: Batch, slots: int, prior: World | None) -> None:
+        world = batch.world
+        known = prior if prior and not prior.variables else None
+        actions = {name: (known and known.actions.get(name)) or (Rule(),) for name in world.actions}
+        believed = replace(world, actions=actions, remap=known.remap if known else {})
+        self._batch, self._tables = batch, RuleTables(believed, 1, slots).arguments[:6]
+        self._offered = np.arange(slots) < len(world.actions)
+
+    def __call__(self) -> k.Flags:
+        batch = self._batch
+        masks = np.zeros((len(batch.grids), len(self._offered)), np.bool_)
+        _mark(masks, batch.grids, batch.agents, *self._tables)  # type: ignore[arg-type]
+        masks[~masks.any(axis=1)] = self._offered
+        return masks
+
+
+@compiled
+def _mark(
+    masks: k.Flags, grids: k.Grids, agents: k.Ints, header: k.Ints, rules: k.Ints,
+    numbers: k.Floats, clauses: k.Ints, offsets: k.Ints, members: k.Flags,
+) -> None:  # fmt: skip
+    for w in range(masks.shape[0]):
+        for action in range(masks.shape[1]):
+            rule = wide(header[k.FIRST_RULES + action])
+            while True:
+                if k._matches(grids, agents, w, 0, rules, clauses, offsets, members, rule):
+                    masks[w, action] |= rules[rule, k.SUCCEEDS] == 1
+                    if numbers[rule, k.RULE_CHANCE] == 1:
+                        break
+                rule += 1

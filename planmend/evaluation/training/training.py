@@ -1,0 +1,150 @@
+"""`train`: from a world or an experiment to policies, curves and figures in a folder."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import chdir
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from planmend.agents.learned import require_extra
+from planmend.domains.loading import as_list
+from planmend.domains.source import Source, read_toml
+from planmend.errors import InputError, whole_number
+from planmend.evaluation.training.plan import Plan, Settings, label, plan_of, training_file
+from planmend.files import check_folder, write_files
+
+
+def train(
+    world: Any,
+    novelties: Any = (),
+    *,
+    out: str | PathLike[str],
+    steps: int | str | None = None,
+    after: int | str | None = None,
+    stages: Iterable[Mapping[str, Any]] = (),
+    tests: Iterable[Any] = (),
+    seed: int | str | Sequence[int] | None = None,
+    keep_checkpoints: bool = False,
+    threads: int = 1,
+    progress: bool = False,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Train a policy for `steps`, change the rules, and train it for `after` more.
+
+    The same call resumes. It returns what it writes to `results.json`.
+
+    Args:
+        world: A world's name or file; a training experiment's; or a function that returns a new
+            Gymnasium environment, which is called with the world's options and any `novelties`.
+        novelties: As in `make`. They come together.
+        steps: 1,000,000 by default. `2M` and `500k` are understood.
+        after: The steps of each later stage. Default: `steps`.
+        stages: Further stages, each a dict with the keys of an experiment's `[[stages]]`.
+        tests: Worlds to evaluate on as well, or dicts with the keys of a stage's `tests`.
+        seed: One, several, or a range such as `"0..2"`.
+        keep_checkpoints: Whether the policy of every evaluation is kept, and not only the last.
+        threads: For torch.
+        progress: Whether to show a bar on standard error.
+        settings: `algorithm`, `layers`, `actions`, `mask`, `hyperparameters`, `num_envs`,
+            `evaluate_every`, `episodes`, and `wrap`, a function that wraps each environment.
+            Any other is an option of the world, as in `make`.
+
+    Raises:
+        InputError: An argument or a file is wrong, or `out` holds another training.
+    """
+    own = {key: settings.pop(key) for key in list(settings) if key in Settings.model_fields}
+    own = {key: value for key, value in (own | {"seeds": seed}).items() if value is not None}
+    if isinstance(own.get("actions"), set | tuple):
+        own["actions"] = list(own["actions"])
+    own["options"] = own.get("options", {}) | settings
+    later = [{"novelties": as_list(novelties)}] if as_list(novelties) else []
+    tried = [
+        t if isinstance(t, Mapping) else {"name": label(t), "world": t} for t in as_list(tests)
+    ]
+    plan = _plan(world, own, steps, after, [*later, *stages], tried)
+    folder = Path(out).expanduser()
+    check_folder(folder)
+    require_extra("train")
+    from planmend.evaluation.training.learner import lean_torch
+    from planmend.evaluation.training.progress import watching
+
+    absolute = folder.absolute()
+    with lean_torch(whole_number("threads", threads, 1)), watching(progress) as show:
+        with chdir(plan.folder):
+            records = dict(_run(plan, absolute, keep_checkpoints, show))
+        return _report(plan, records, folder)
+
+
+def _plan(
+    world: Any, own: dict[str, Any], steps: Any, after: Any, later: list[Any], tests: list[Any]
+) -> Plan:
+    if (path := training_file(world)) is None:
+        first = {} if steps is None else {"steps": steps}
+        if after is not None and not later:
+            raise InputError("after: there is no novelty or further stage to train on")
+        lengths = first if after is None else {"steps": after}
+        for name, given in (("steps", first), ("after", lengths)):
+            try:
+                plan_of({"world": "", "stages": [{}], **given}, Source(""), Path())
+            except InputError as error:
+                raise InputError(str(error).replace("steps", name, 1)) from None
+        tables = [{"tests": tests, **t} if isinstance(t, Mapping) else t for t in (first, *later)]
+        if "steps" not in first:
+            tables[0]["steps"] = Settings().steps
+        data = {"world": world, **own, **lengths, "stages": tables}
+        return plan_of(data, Source(""), Path.cwd())
+    if later or tests or after is not None:
+        raise InputError(
+            f"{world}: an experiment has its own stages and tests, so it takes no further ones"
+        )
+    source = Source(str(world))
+    data = {"name": path.stem, **read_toml(path, source)}
+    plan_of(data, source, path)
+    # What is given here replaces what the file says, for every stage.
+    own |= {} if steps is None else {"steps": steps}
+    for table in (data, *data["stages"]):
+        for key, value in own.items():
+            if key in ("options", "hyperparameters"):
+                table[key] = table.get(key, {}) | value
+            elif table is data or key in table:
+                table[key] = value
+    return plan_of(data, Source(""), path.absolute().parent)
+
+
+def _run(plan: Plan, out: Path, keep: bool, show: Callable[..., None]) -> Iterator[Any]:
+    from planmend.evaluation.training.learner import check_hyperparameters
+    from planmend.evaluation.training.running import run_stage, stored_record
+    from planmend.evaluation.training.setting import Setting
+
+    # Everything is checked before anything is trained.
+    settings: dict[tuple[str | None, int], Setting] = {}
+    for seed in plan.seeds:
+        for name, stage in plan.stages.items():
+            check_hyperparameters(stage)
+            settings[name, seed] = Setting(plan, stage, seed, settings.get((stage.after, seed)))
+    records = {key: stored_record(setting, out) for key, setting in settings.items()}
+    for key, setting in settings.items():
+        if records[key].steps < setting.stage.steps:
+            run_stage(setting, records[key], out, keep, partial(show, plan, records, key))
+        yield key, records[key]
+
+
+def _report(plan: Plan, records: Any, out: Path) -> dict[str, Any]:
+    from planmend.agents.learned.policy import WEIGHTS
+    from planmend.agents.learned.storage import read_policy, write_policy
+    from planmend.evaluation.training.curves import curve_picture, curve_table
+    from planmend.evaluation.training.records import summarise
+
+    files = {(name, seed): f"seed-{seed}/{plan.stages[name].file_name}" for name, seed in records}
+    results = summarise(plan, records, files)
+    last = list(plan.stages.values())[-1]
+    if len(plan.lineage(last)) == len(records):
+        description, weights = read_policy(out / files[last.name, plan.seeds[0]], WEIGHTS)
+        write_policy(out / "policy.npz", description.model_copy(update={"training": {}}), weights)
+        results["policy"] = "policy.npz"
+    contents: dict[str, str | bytes] = {"results.json": json.dumps(results, indent=1) + "\n"}
+    contents |= {"curve.csv": curve_table(results), "curve.png": curve_picture(results)}
+    write_files(out, contents)
+    return results
