@@ -46,6 +46,7 @@ def _listing() -> dict[str, list[dict[str, Any]]]:
     from planmend.envs.registry import FAMILIES
     from planmend.evaluation.agent_loading import installed_agents
     from planmend.evaluation.sweep.reading import named_experiments
+    from planmend.evaluation.training.plan import named_trainings
     from planmend.planning.engines.catalogue import ENGINES
 
     families = FAMILIES[::-1]
@@ -62,7 +63,7 @@ def _listing() -> dict[str, list[dict[str, Any]]]:
         ],
         "experiments": [
             {"name": name, "about": tomllib.loads(path.read_text("utf-8"))["about"]}
-            for name, path in named_experiments().items()
+            for name, path in (named_experiments() | named_trainings()).items()
         ],
         "engines": [
             {"name": name, "about": e.about, "installed": e.is_installed, "install": e.install}

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from planmend.cli import options, puzzles
+from planmend.cli import options, puzzles, train
 from planmend.cli.output import print_json
 from planmend.errors import InputError, LimitError
 
@@ -51,6 +51,14 @@ def sweep(
             raise InputError("ogre runs locally and has no trials; see `puzzles eval --help`")
         folds = seeds or (f"0..{first_seeds - 1}" if first_seeds else None)
         puzzles.evaluate(experiment, agents, folds, out=out, workers=workers, as_json=as_json)
+        return
+    from planmend.evaluation.training.plan import training_file
+
+    if training_file(experiment):
+        if scheduler or retry_failed or redo or agents or (workers or 1) > 1:
+            raise InputError(f"{experiment} trains policies in one process; see `train --help`")
+        own = seeds or (f"0..{first_seeds - 1}" if first_seeds else None)
+        train.run(experiment, out, as_json, seed=own)
         return
     watcher = None
     # A shell starts a background job with Ctrl-C ignored, and a batch system sends SIGTERM.

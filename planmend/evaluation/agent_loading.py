@@ -12,6 +12,7 @@ from typing import Any
 from zlib import crc32
 
 from planmend.agents import AgentKind
+from planmend.agents.learned import SUFFIX
 from planmend.errors import InputError, unknown
 from planmend.evaluation.guard import explain
 from planmend.evaluation.serving.launching import is_remote, remote_builder
@@ -21,7 +22,7 @@ ENTRY_POINT_GROUP = "planmend.agents"
 _METHODS = ("start", "act", "observe")
 _OFFERED = {"seed": 0, "timeout": 0}
 
-AgentLike = str | Callable[..., Any]
+AgentLike = str | Path | Callable[..., Any]
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,13 @@ def installed_agents() -> dict[str, metadata.EntryPoint]:
     return {point.name: point for point in metadata.entry_points(group=ENTRY_POINT_GROUP)}
 
 
+def is_policy(agent: object) -> bool:
+    """Whether it names the file of a trained policy."""
+    return isinstance(agent, str | Path) and str(agent).lower().endswith(SUFFIX)
+
+
 def find_agent(agent: AgentLike, built_in: Mapping[str, AgentKind]) -> Entrant:
+    agent = str(agent) if isinstance(agent, Path) else agent
     if not isinstance(agent, str):
         name = getattr(agent, "__name__", type(agent).__name__)
         return Entrant(name, _checked(name, agent))
@@ -57,12 +64,18 @@ def find_agent(agent: AgentLike, built_in: Mapping[str, AgentKind]) -> Entrant:
     if agent in built_in:
         kind = built_in[agent]
         return Entrant(agent, kind.build, True, kind.is_told_the_rules)
+    if is_policy(agent):
+        from planmend.evaluation.training.entering import policy_builder
+
+        return Entrant(agent, policy_builder(agent), is_built_in=True)
     if ":" in agent:
         return Entrant(agent, _checked(agent, _load(agent, *agent.rsplit(":", 1))))
     if point := (installed := installed_agents()).get(agent):
         return Entrant(agent, _checked(agent, _load(agent, point.module, point.attr or "")))
     if agent.endswith(".py"):
         raise InputError(f"agent {agent}: name the class too, as in {agent}:MyAgent")
+    if Path(agent).is_dir() or agent.endswith(".zip"):
+        raise InputError(f"agent {agent}: a policy is a {SUFFIX} file that `planmend train` wrote")
     complaint = unknown("agent", agent, [*built_in, *installed])
     hint = "" if complaint.endswith("?") else ", or give module:Class or file.py:Class"
     raise InputError(complaint + hint)

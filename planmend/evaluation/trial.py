@@ -16,7 +16,7 @@ from planmend.domains.novelty_files import NoveltyLike
 from planmend.envs.family import WorldLike
 from planmend.errors import InputError, whole_number
 from planmend.evaluation import metrics
-from planmend.evaluation.agent_loading import AgentLike, Entrant, find_agent
+from planmend.evaluation.agent_loading import AgentLike, Entrant, find_agent, is_policy
 from planmend.evaluation.arenas import open_arena
 from planmend.evaluation.arenas.base import Arena
 from planmend.evaluation.episodes import TIMED_OUT, Episode, Referee, StepHook, true_model
@@ -158,8 +158,8 @@ def run_trial(
 
     Args:
         novelties: As in `make`. Each may have a time of its own, as in `fence@episode=3`.
-        agent: A built-in agent's or an entry point's name, `module:Class`, `file.py:Class`, or a
-            class or function that builds an agent from the prior.
+        agent: A built-in agent's or an entry point's name, `module:Class`, `file.py:Class`, a
+            policy's file, or a class or function that builds an agent from the prior.
         before, after: 5 each; with a `true_domain`, none before and one a problem after.
         scramble: Whether new items and actions get meaningless names.
         when: The novelties' `episode`, `step`, `end`, `end_step`, `chance` and `per`.
@@ -213,7 +213,13 @@ def prepare_trial(
     """Check `run_trial`'s arguments, and return the trial with no episode played."""
     seed = whole_number("seed", seed, 0)
     timed = [split_timing(novelty) for novelty in as_list(novelties)]
-    arena = open_arena(world, [novelty for novelty, _ in timed], seed, scramble, options or {})
+    opening = partial(open_arena, world, [novelty for novelty, _ in timed], seed, scramble)
+    if is_policy(agent):
+        from planmend.evaluation.training.entering import arena_for
+
+        arena = arena_for(str(agent), opening, world, options or {})
+    else:
+        arena = opening(options or {})
     entrant = find_agent(agent, arena.agents)
     before = arena.length[0] if before is None else whole_number("before", before, 0)
     after = arena.length[1] if after is None else whole_number("after", after, 0)

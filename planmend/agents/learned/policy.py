@@ -1,5 +1,6 @@
 """A trained network that chooses actions. It needs the extra `rl`."""
 
+from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -33,10 +34,10 @@ class Policy:
         file = Path(path).expanduser()
         description, arrays = read_policy(file, WEIGHTS)
         try:
-            # On this device nothing is allocated or drawn until the stored weights take its place.
-            with torch.device("meta"):
+            _check_size(description, arrays)
+            with torch.random.fork_rng(devices=[]):
                 network = _blank_network(description)
-            network.load_state_dict(weights_in(arrays), assign=True)
+            network.load_state_dict(weights_in(arrays))
         except (RuntimeError, AssertionError, ValueError, TypeError, AttributeError):
             raise InputError(f"{file}: damaged: its weights do not fit its description") from None
         network.set_training_mode(False)
@@ -82,11 +83,25 @@ def network_kind(encoder: Encoder) -> str:
     return "CnnPolicy" if encoder.is_picture else "MlpPolicy"
 
 
+def network_shape(description: Description) -> dict[str, Any]:
+    """On a CPU, the usual tanh takes longer than the matrix products."""
+    return {"net_arch": description.layers, "activation_fn": torch.nn.ReLU}
+
+
 def weights_in(arrays: Arrays) -> dict[str, Any]:
     own = {name.removeprefix(WEIGHTS): a for name, a in arrays.items() if name.startswith(WEIGHTS)}
     if not all(np.isfinite(array).all() for array in own.values()):
         raise ValueError("some weights are not finite")
     return {name: torch.tensor(array, dtype=torch.float32) for name, array in own.items()}
+
+
+def _check_size(description: Description, arrays: Arrays) -> None:
+    """Refuse to build a network that is far larger than its stored weights."""
+    encoder = Encoder(description.inputs)
+    inputs, stored = sum(p.width for p in encoder.parts), sum(a.size for a in arrays.values())
+    widths = [*[inputs] * (not encoder.is_picture), *description.layers, len(description.actions)]
+    if max(inputs, sum(a * b for a, b in pairwise(widths))) > stored:
+        raise ValueError("too few weights")
 
 
 def _blank_network(description: Description) -> Any:
@@ -96,7 +111,7 @@ def _blank_network(description: Description) -> Any:
         actions = spaces.Box(*np.array(description.bounds, np.float32))
     build = ALGORITHMS[description.algorithm].policy_aliases[network_kind(encoder)]
     # Making an optimiser imports torch's compiler, which takes seconds.
-    own: dict[str, Any] = {"net_arch": description.layers, "optimizer_class": lambda *_, **__: None}
+    own = network_shape(description) | {"optimizer_class": lambda *_, **__: None}
     if description.algorithm not in ("dqn", "sac"):
         own["ortho_init"] = False
     return build(encoder.space, actions, lambda _: 0.0, **own)

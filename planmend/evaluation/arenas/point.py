@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from planmend.agents.point import POINT_AGENTS, BodyModel, Steered
-from planmend.envs.bodies import ENDINGS
+from planmend.envs.bodies import ENDINGS, numbers
 from planmend.envs.family import WorldLike
 from planmend.envs.grid.env import GridEnv
 from planmend.envs.grid.scene import Scene
@@ -40,7 +40,7 @@ class PointArena(GridArena):
         super().__init__(make_grid, [self._all[index] for index in self._of_grid], seed, scramble)
         others = iter(self.novelties)
         self.novelties = [describe(n) if is_physical(n) else next(others) for n in self._all]
-        self._dynamics = Dynamics()
+        self._dynamics, self._is_pushed = Dynamics(), False
         self._truths: dict[tuple[int, Dynamics], BodyModel] = {}
         self._field = Field(self.env._batch, self._dynamics)
 
@@ -69,8 +69,10 @@ class PointArena(GridArena):
         return self._percept
 
     def step(self, action: Any) -> Percept:
+        if _is_push(action):
+            return self._push(action)
         chosen = self._begin_step(action)
-        stage = self._stage
+        stage, self._is_pushed = self._stage, False
         self._bring_up_to_date()
         field, heading = self._field, HEADINGS[chosen.name]
         row, col = self._cell(k.CELL_X)
@@ -93,6 +95,31 @@ class PointArena(GridArena):
             reward=reward,
             ending=ending,
             interrupted=verdict is None,
+        )
+        return self._percept
+
+    def _push(self, force: Any) -> Percept:
+        """Take one step of the motor, as a trained policy does. It is no evidence of any rule."""
+        pushes = numbers("a push", force, (2,))[None]
+        self._begin_step(next(iter(HEADINGS)))
+        self._bring_up_to_date()
+        field, body = self._field, self._field.bodies[0]
+        before = field.vectors[0].copy()
+        field.step(pushes)
+        ending = ENDINGS.get(REASONS[int(body[k.REASON])])
+        if ending == "goal":
+            field.arrive(0)
+        seen = Stretch(np.array([before, field.vectors[0]]), pushes, body[[k.CONTACT]] == 1)
+        stage, self._is_pushed = self._stage, True
+        self._percept = Percept(
+            stage.env.symbolic_state(),
+            stage.goal,
+            dict(stage.actions),
+            seen,
+            cost=1,
+            reward=body.item(k.REWARD),
+            ending=ending,
+            interrupted=True,
         )
         return self._percept
 
@@ -128,12 +155,17 @@ class PointArena(GridArena):
         scene = scene_in(self._field, 0)
         if self._before is None:
             return scene
-        percept, action = self._percept, self._before[1].name
+        percept, action = self._percept, "Push" if self._is_pushed else self._before[1].name
         worked = percept.succeeded or percept.interrupted
         return replace(scene, action=action, succeeded=worked, reward=percept.reward)
 
     def measures(self) -> dict[str, float]:
         return {"motor_steps": int(self._field.bodies[0, k.STEPS])}
+
+
+def _is_push(action: Any) -> bool:
+    is_vector = isinstance(action, list | tuple) and all(isinstance(x, int | float) for x in action)
+    return is_vector or isinstance(action, np.ndarray)
 
 
 def open_arena(

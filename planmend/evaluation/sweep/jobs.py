@@ -1,6 +1,7 @@
 """What a worker does for a sweep. A `setup` holds the arguments of `run_trial` but the agent."""
 
 import base64
+import hashlib
 import inspect
 import platform
 import time
@@ -15,7 +16,13 @@ from typing import Any
 
 from planmend import __version__
 from planmend.errors import InputError, NotApplicable
-from planmend.evaluation.agent_loading import Entrant, find_agent, installed_agents, missing_methods
+from planmend.evaluation.agent_loading import (
+    Entrant,
+    find_agent,
+    installed_agents,
+    is_policy,
+    missing_methods,
+)
 from planmend.evaluation.guard import AgentFault, FaultKind, Guard, explain, storable
 from planmend.evaluation.player import Player, plain
 from planmend.evaluation.sweep.deadline import DEADLINE
@@ -48,6 +55,8 @@ def probe(setup: Setup, agent: str | None) -> Answer:
             answer |= {"refusal": str(error), "does_not_apply": is_misfit}
     if agent and not answer["refusal"] and not trial.entrant.is_built_in:
         answer["code"] = _code_digest(trial.entrant)
+    elif agent and not answer["refusal"] and is_policy(agent):
+        answer["code"] = hashlib.sha256(Path(agent).expanduser().read_bytes()).hexdigest()
     return {**answer, "files": {} if agent else digests(reads)}
 
 

@@ -39,9 +39,10 @@ class Site:
     token: str = field(default_factory=lambda: uuid4().hex)
 
     def agent_spec(self, agent: str) -> str:
-        """Return `file.py:Class` as it holds in the folder, and any other name as it is."""
-        file = agent.rpartition(":")[0]
-        if not (file.endswith(".py") and self.launched_in) or Path(self.folder, file).is_file():
+        """Return `file.py:Class` or a policy as it holds in the folder, and other names as is."""
+        file = agent if agent.endswith(".npz") else agent.rpartition(":")[0]
+        is_file = file.endswith((".py", ".npz"))
+        if not (is_file and self.launched_in) or Path(self.folder, file).is_file():
             return agent
         return (
             str(Path(self.launched_in, agent)) if Path(self.launched_in, file).is_file() else agent

@@ -13,13 +13,21 @@ from stable_baselines3.common.vec_env import VecEnvWrapper, VecNormalize
 
 from planmend.adapters.stable_baselines.vec_env import WorldsVecEnv
 from planmend.agents.learned.encoding import Encoder
-from planmend.agents.learned.policy import ALGORITHMS, WEIGHTS, Policy, network_kind, weights_in
+from planmend.agents.learned.policy import (
+    ALGORITHMS,
+    WEIGHTS,
+    Policy,
+    network_kind,
+    network_shape,
+    weights_in,
+)
 from planmend.agents.learned.storage import Arrays
 from planmend.errors import InputError, unknown
 from planmend.evaluation.training.plan import Stage
 from planmend.evaluation.training.setting import Setting
 
-_PPO = {"learning_rate": 2e-3, "n_epochs": 4, "ent_coef": 0.01, "gae_lambda": 0.9}
+# With less entropy a policy grows so sure of itself that it never recovers from a remapping.
+_PPO = {"learning_rate": 2e-3, "n_epochs": 3, "ent_coef": 0.05, "gae_lambda": 0.9}
 _OFF_POLICY = {"learning_rate": 1e-3, "batch_size": 256, "train_freq": 1, "learning_starts": 2000}
 _DEFAULTS: dict[str, dict[str, Any]] = {
     "ppo": _PPO,
@@ -40,35 +48,27 @@ class Learner:
         encoder = Encoder(setting.description.inputs)
         self._is_on_policy = stage.algorithm not in ("dqn", "sac")
         is_wide = setting.is_batched and not encoder.is_picture and "ppo" in stage.algorithm
-        count = stage.num_envs or (200 if is_wide else 20)
+        count = stage.num_envs or (500 if is_wide else 20)
         self.envs = WorldsVecEnv(setting.open(stage, count), step_infos=False)
         given = _DEFAULTS[stage.algorithm] | _sizes(setting, encoder, count) | stage.hyperparameters
         build = ALGORITHMS[stage.algorithm]
         self.steps = 0
-        self._rate = given.pop("learning_rate")
         envs: Any = _Encoded(self.envs, encoder)
         if self._is_on_policy:
             envs = VecNormalize(envs, norm_obs=False, gamma=given.get("gamma", 0.99))
-        network: dict[str, Any] = {"net_arch": stage.layers}
+        network = network_shape(setting.description)
         if stage.algorithm != "a2c":
             network["optimizer_kwargs"] = {"fused": True, "eps": 1e-5}
         own = {"policy_kwargs": network, "seed": seed, "device": "cpu"}
         with _blaming_hyperparameters():
-            self.model = build(network_kind(encoder), envs, self._learning_rate, **own, **given)
+            self.model = build(network_kind(encoder), envs, **own, **given)
         self.model.set_logger(Logger(None, []))
         if stage.algorithm == "dqn":
+            # Its own schedule would start again at each call of `learn`.
             schedule = self.model.exploration_schedule
-            self.model.exploration_schedule = lambda _: schedule(self._left)
+            self.model.exploration_schedule = lambda _: schedule(1 - self.steps / stage.steps)
         self.policy = Policy(setting.description, self.model.policy)
         self._stride = count * (self.model.n_steps if self._is_on_policy else ceil(500 / count))
-
-    @property
-    def _left(self) -> float:
-        return max(0.0, 1 - self.steps / self._stage.steps)
-
-    def _learning_rate(self, _: float) -> float:
-        """It falls to a tenth over each stage, and so is high again after a novelty."""
-        return float(self._rate * (0.1 + 0.9 * self._left))
 
     def advance(self) -> None:
         """Collect one rollout, and learn from it."""
@@ -149,14 +149,16 @@ class _Encoded(VecEnvWrapper):  # type: ignore[misc]
 
 
 def _sizes(setting: Setting, encoder: Encoder, count: int) -> dict[str, Any]:
-    """A step of the optimiser costs about as much for 500 samples as for 64."""
+    """A step of the optimiser costs about as much for several hundred samples as for 64."""
     algorithm = setting.stage.algorithm
     if "ppo" in algorithm:
-        length = setting.stage.hyperparameters.get("n_steps", max(25, 2000 // count))
+        length = setting.stage.hyperparameters.get("n_steps", max(20, 2000 // count))
         rollout = count * length
-        parts = next(n for n in range(max(4, rollout // 500), 0, -1) if rollout % n == 0)
+        parts = next(n for n in range(max(4, rollout // 1000), 0, -1) if rollout % n == 0)
         slower = {"learning_rate": 5e-4} if encoder.is_picture else {}
-        return {"n_steps": length, "batch_size": rollout // parts, **slower}
+        # A bonus for entropy would widen a Gaussian without end.
+        plain = {"ent_coef": 0.0} if setting.description.bounds else {}
+        return {"n_steps": length, "batch_size": rollout // parts, **slower, **plain}
     if algorithm == "a2c":
         return {}
     room = _REPLAY_BYTES // (2 * encoder.space.low.nbytes)

@@ -1,4 +1,4 @@
-"""A training's progress, on standard error: a bar in a terminal, and a line now and then in a log."""
+"""Progress on standard error: a bar in a terminal, and a line now and then in a log."""
 
 import time
 from collections.abc import Callable, Iterator
