@@ -64,10 +64,12 @@ class WorldsVecEnv(VecEnv):  # type: ignore[misc]
             solved = self.worlds.solved(batched, terminated, rewards)
             now = round(time.time() - self._made_at, 6)
             columns = (terminated, solved, self._returns, self._lengths)
-            rows = zip(ended.tolist(), *(column[ended].tolist() for column in columns), strict=True)
-            for index, is_final, is_solved, total, length in rows:
-                infos[index] = infos[index] | {
-                    "terminal_observation": _row(observations, index),
+            figures = (column[ended].tolist() for column in columns)
+            rows = zip(ended.tolist(), _rows(observations, ended), *figures, strict=True)
+            for index, last, is_final, is_solved, total, length in rows:
+                infos[index] = {
+                    **infos[index],
+                    "terminal_observation": last,
                     "TimeLimit.truncated": not is_final,
                     "is_success": is_solved,
                     "episode": {"r": total, "l": length, "t": now},
@@ -145,10 +147,10 @@ def _without_nesting(space: Space[Any]) -> Space[Any]:
     return spaces.Dict(leaves)
 
 
-def _row(observations: Any, index: int) -> Any:
+def _rows(observations: Any, chosen: NDArray[np.intp]) -> Any:
     if isinstance(observations, dict):
-        return {key: array[index] for key, array in observations.items()}
-    return observations[index]
+        return [{key: array[index] for key, array in observations.items()} for index in chosen]
+    return observations[chosen]
 
 
 def _listed(batched: Mapping[str, Any], count: int) -> list[dict[str, Any]]:

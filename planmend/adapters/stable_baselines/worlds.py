@@ -5,13 +5,15 @@ from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import Any, get_args
 
 import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from numpy.typing import NDArray
 
+from planmend.agents.learned.storage import Mask
+from planmend.domains.world import World
 from planmend.envs.family import WorldLike
 from planmend.envs.grid import kernel as k
 from planmend.envs.grid.env import GridEnv
@@ -24,7 +26,7 @@ from planmend.errors import InputError, unknown
 
 Origin = WorldLike | Callable[..., Env]
 Wrap = Callable[[Env], Env]
-MASKS = ("prior", "offered")
+MASKS = get_args(Mask)
 
 
 def is_batched(world: Origin, options: Mapping[str, Any], wrap: Wrap | None) -> bool:
@@ -90,7 +92,7 @@ class Worlds:
     def _masks(self) -> Callable[[], NDArray[np.bool_]]:
         core, shape = self.core, (self.envs.num_envs, len(self.action_names))
         if isinstance(core, GridEnv | GridVectorEnv) and core.action_names == self.every_action:
-            prior = self._prior() if self._mask == "prior" else None
+            prior = self._prior if self.mask == "prior" else None
             cores: Any = [env.unwrapped for env in self.singles] or [core]
             parts = [Masks(each._batch, len(self.every_action), prior) for each in cores]
             ids = [self.every_action.index(name) for name in self.action_names]
@@ -100,10 +102,20 @@ class Worlds:
             return lambda: _never_empty(np.array([masks() for masks in own], np.bool_))
         return lambda: np.ones(shape, np.bool_)
 
-    def _prior(self) -> Any:
+    @cached_property
+    def mask(self) -> Mask:
+        """A mask from rules with hidden parts would give those away."""
+        if self._mask == "prior" and isinstance(self.core, GridEnv | GridVectorEnv):
+            return "offered" if self._prior.variables or self._prior.varieties else "prior"
+        return "prior" if self._mask == "prior" else "offered"
+
+    @cached_property
+    def _prior(self) -> World:
         if isinstance(self.core, GridEnv):
             earlier = self.core._earlier
-            return replace(self.core._settings, novelties=()).load(earlier and earlier.world)
+            return replace(self.core._settings, novelties=()).load(
+                earlier.world if earlier else None
+            )
         assert not callable(self._world)
         return GridEnv(self._world, **{**self._options, "novelties": ()}).world
 

@@ -15,22 +15,22 @@ from planmend.jit import compiled, wide
 class Masks:
     """Marks the actions that can succeed by the `prior` rules, and those that these do not know.
 
-    Unused spare slots are never marked. With no prior, or one whose hidden variables the mask would
-    give away, all others are.
+    Unused spare slots are never marked. With no prior, all others are.
     """
 
     def __init__(self, batch: Batch, slots: int, prior: World | None) -> None:
         world = batch.world
-        known = prior if prior and not prior.variables else None
-        actions = {name: (known and known.actions.get(name)) or (Rule(),) for name in world.actions}
-        believed = replace(world, actions=actions, remap=known.remap if known else {})
+        actions = {name: (prior and prior.actions.get(name)) or (Rule(),) for name in world.actions}
+        believed = replace(world, actions=actions, remap=prior.remap if prior else {})
         self._batch, self._tables = batch, RuleTables(believed, 1, slots).arguments[:6]
+        self._shown = np.array(list(map(world.items.index, world.shown_as)), np.int16)
         self._offered = np.arange(slots) < len(world.actions)
 
     def __call__(self) -> k.Flags:
         batch = self._batch
         masks = np.zeros((len(batch.grids), len(self._offered)), np.bool_)
-        _mark(masks, batch.grids, batch.agents, *self._tables)  # type: ignore[arg-type]
+        grids = self._shown[batch.grids] if batch.world.varieties else batch.grids
+        _mark(masks, grids, batch.agents, *self._tables)  # type: ignore[arg-type]
         masks[~masks.any(axis=1)] = self._offered
         return masks
 

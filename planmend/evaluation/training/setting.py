@@ -79,7 +79,7 @@ class Setting:
             has_places = options.get("observation") in ("lidar", "raster")
             needs = {
                 "spare_items": max(
-                    len(world.items) - world.original_items, _LEAST_SPARE_ITEMS * has_places
+                    len(world.shown_items) - world.original_items, _LEAST_SPARE_ITEMS * has_places
                 ),
                 "spare_actions": len(world.actions) - world.original_actions,
             }
@@ -148,7 +148,7 @@ class Setting:
             inputs=Encoder.of(worlds.envs.single_observation_space).parts,
             actions=names,
             bounds=bounds,
-            mask=stage.mask if stage.algorithm == "maskable-ppo" else None,
+            mask=worlds.mask if stage.algorithm == "maskable-ppo" else None,
             world=label(stage.world),
             options=_data({key: options[key] for key in options if key != "chain"}),
             features=getattr(worlds.core, "feature_names", []),
