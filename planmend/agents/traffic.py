@@ -15,12 +15,13 @@ Plan = Sequence[Action]
 _WAY_ROUND = Effort(5000)
 _WAITING_SHARE = 0.4
 """Two agents that always dodged at once would mirror each other for ever."""
+_FIDGETING_SHARE = 0.7
 _USUAL_DETOUR = 6
 """In extra steps. Each hold-up makes a longer one worth while."""
-_STUCK, _HOPELESS = 3, 80
-"""After so many hold-ups it tries another plan or backs off, and gives up."""
+_STUCK, _JAMMED, _HOPELESS = 3, 7, 80
+"""After so many hold-ups it tries another plan, backs off, and gives up."""
 _CLEAR_RUN = 12
-"""So many steps with nobody in the way end a series of hold-ups."""
+"""So many steps with nobody in the way end a series of hold-ups, and so does any progress."""
 _LINGERING = 30
 
 
@@ -29,7 +30,7 @@ class Traffic:
 
     def __init__(self, timeout: float) -> None:
         self._timeout = timeout
-        self._steps = self._hold_ups = self._last_hold_up = 0
+        self._steps = self._hold_ups = self._last_hold_up = self._least_left = 0
         self._lingered_in: State | None = None
         self._searched: dict[tuple[State, Formula], Plan] = {}
 
@@ -40,14 +41,16 @@ class Traffic:
         self._steps += 1
         if _effects(model, free, plan[0]) == _effects(model, crowded, plan[0]):
             return plan
-        if self._steps - self._last_hold_up > _CLEAR_RUN:
-            self._hold_ups = 0
+        is_fresh = not self._hold_ups or self._steps - self._last_hold_up > _CLEAR_RUN
+        if is_fresh or len(plan) < self._least_left:
+            self._hold_ups, self._least_left = 0, len(plan)
         self._hold_ups, self._last_hold_up = self._hold_ups + 1, self._steps
         if self._hold_ups > _HOPELESS:
             return ()
         # No two agents have one pose, so their draws differ.
         draw = random.Random(f"{self._steps} {_pose(model, free)}")
-        waiting = [*_idle(model, crowded), *plan]
+        idle = _idle(model, crowded)
+        waiting = [*idle[:1], *plan]
         if draw.random() < _WAITING_SHARE:
             return waiting
         detour = self._detour(model, plan, free, crowded)
@@ -55,14 +58,23 @@ class Traffic:
             return detour
         if self._hold_ups < _STUCK:
             return waiting
-        other_plan = self._search(model, crowded, goal) if goal else ()
-        steps = draw.randint(-self._hold_ups, self._hold_ups)
-        return other_plan or _retreat(model, crowded, steps, draw) or waiting
+        if goal and (other_plan := self._search(model, crowded, goal)):
+            return other_plan
+        if goal is None and draw.random() < _FIDGETING_SHARE:
+            # With a model that is in doubt, what should do nothing may well be the way out.
+            return [*draw.sample(idle, min(len(idle), 1)), *plan]
+        if self._hold_ups < _JAMMED:
+            return waiting
+        steps = draw.randint(-self._hold_ups // 2, self._hold_ups)
+        retreat = _retreat(model, crowded, steps, draw)
+        self._last_hold_up += 2 * len(retreat)
+        # An experiment that stays out of reach is dropped.
+        return retreat or (waiting if goal else idle[:1])
 
     def linger(self, model: Model, free: State) -> Plan:
         """Wait for the others to change something."""
         self._lingered_in = free
-        return _idle(model, free) * _LINGERING
+        return _idle(model, free)[:1] * _LINGERING
 
     def has_lingered_in(self, free: State) -> bool:
         return free == self._lingered_in
@@ -127,14 +139,16 @@ def _moving_part(model: Model) -> Model:
 
 
 def _idle(model: Model, state: State) -> list[Action]:
-    """Return the safe action that does least, if there is one."""
+    """Return the safe actions that do least, the best for waiting first."""
     ranked = []
     for name in (name for name, behaviour in model.actions.items() if not behaviour.parameters):
         possible = predict(model, state, Action(name))
         if not any(outcome.died for outcome in possible):
             worst = max((o.state != state, not o.succeeded, o.cost) for o in possible)
             ranked.append((worst, name))
-    return [Action(min(ranked)[1])] if ranked else []
+    ranked.sort()
+    # Where a rule follows every step, no action leaves all as it was.
+    return [Action(name) for worst, name in ranked if worst[0] == ranked[0][0][0]]
 
 
 def _retreat(model: Model, state: State, steps: int, draw: random.Random) -> Plan:
