@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from planmend.jit import callback, inlined, threaded, wide
+from planmend.jit import callback, compiled, inlined, threaded, wide
 from planmend.rigid import physics as p
 from planmend.rigid import tables as t
 from planmend.rigid.foreign import (
@@ -158,6 +158,34 @@ def _run(
     return step, streak
 
 
+@compiled
+def place(movers: Floats, points: Floats, balls: Floats, density: float) -> None:
+    """Put other balls in place of the last ones in the tables."""
+    for index in range(-len(balls), 0):
+        x, y, radius = balls[index, 0], balls[index, 1], balls[index, 2]
+        mass, row = density * np.pi * radius**2, movers[index]
+        row[t.X], row[t.Y], row[t.MASS], row[t.MOMENT] = x, y, mass, mass * radius**2 / 2
+        points[2 * index + 1, 0] = radius
+
+
+@threaded
+def _run_each(
+    c: Whole,
+    tables: Tables,
+    bodies: Whole,
+    shapes: Whole,
+    choices: Floats,
+    density: float,
+    limits: tuple[int, int],
+    no_poses: Floats,
+    ends: Whole,
+) -> None:
+    for index in range(len(choices)):
+        place(tables.movers, tables.points, choices[index], density)
+        end = _run(c, tables, bodies, shapes, limits[0], limits[1], no_poses)
+        ends[index, 0], ends[index, 1] = end
+
+
 @cache
 def _callbacks() -> tuple[Any, ...]:
     return tuple(callback(each, "void(int64, int64, int64)") for each in (_begin, _separate))
@@ -181,11 +209,23 @@ def is_available() -> bool:
 
 def run(tables: Tables, steps: int, hold: int, poses: Floats, log: Whole) -> tuple[int, int, int]:
     """See `plain.run`."""
-    blank = _blank()
-    assert blank is not None
-    shared = blank.copy()
+    shared, bodies, shapes = _workspace(tables)
     if len(log):
         shared[_LOG], shared[_ROOM] = log.ctypes.data, len(log)
-    bodies, shapes = np.empty(len(tables.movers), np.int64), np.empty(len(tables.shapes), np.int64)
     step, streak = _run(shared, tables, bodies, shapes, steps, hold, poses)
     return step, streak, int(shared[_LOGGED])
+
+
+def run_each(tables: Tables, choices: Floats, density: float, limits: tuple[int, int]) -> Whole:
+    """Return the steps and the streak for each choice of balls. Other threads run all the while."""
+    shared, bodies, shapes = _workspace(tables)
+    ends = np.empty((len(choices), 2), np.int64)
+    _run_each(shared, tables, bodies, shapes, choices, density, limits, np.empty((0, 0, 3)), ends)
+    return ends
+
+
+def _workspace(tables: Tables) -> tuple[Whole, Whole, Whole]:
+    blank = _blank()
+    assert blank is not None
+    bodies, shapes = np.empty(len(tables.movers), np.int64), np.empty(len(tables.shapes), np.int64)
+    return blank.copy(), bodies, shapes

@@ -85,14 +85,12 @@ class Simulator:
     def solves(self, balls: Floats = NO_BALLS) -> bool:
         """Simulate balls, each as x, y and radius, only until the outcome is settled."""
         step, streak, _ = _run(self._with(balls), MOST_STEPS, TOUCH_STEPS, _NO_POSES, _NO_LOG)
-        return streak > 0 and step + TOUCH_STEPS - streak <= MOST_STEPS
+        return _is_solved(step, streak)
 
     def outcomes(self, actions: Floats) -> Outcomes:
         valid = are_valid(self.scene, actions)
         outcomes = np.full(len(actions), INVALID, np.int8)
-        outcomes[valid] = [
-            SOLVED if self.solves(balls) else NOT_SOLVED for balls in balls_of(actions[valid])
-        ]
+        outcomes[valid] = np.where(self._solves_each(balls_of(actions[valid])), SOLVED, NOT_SOLVED)
         return outcomes
 
     def is_stable(self, balls: Floats) -> bool:
@@ -118,6 +116,13 @@ class Simulator:
         end = step + TOUCH_STEPS - streak if streak else MOST_STEPS + 1
         return Rollout(end <= MOST_STEPS, poses[: end + 1], step, balls, self.scene, log[:room])
 
+    def _solves_each(self, choices: Floats) -> list[bool]:
+        if not len(choices) or not fast.is_available():
+            return list(map(self.solves, choices))
+        tables, density = self._with(choices[0]), float(self.physics.red_density)
+        ends = fast.run_each(tables, choices, density, (MOST_STEPS, TOUCH_STEPS))
+        return [_is_solved(*end) for end in ends.tolist()]
+
     def _with(self, balls: Floats) -> Tables:
         """Return the tables with these balls. They are made once, and only the balls change."""
         count = len(balls)
@@ -125,11 +130,14 @@ class Simulator:
             self._tables[count] = tables_of(self.scene.with_balls(balls.tolist()), self.physics)
         shared = self._tables[count]
         tables = shared._replace(movers=shared.movers.copy(), points=shared.points.copy())
-        for index, (x, y, radius) in enumerate(balls.tolist(), -count):
-            mass = self.physics.red_density * np.pi * radius**2
-            tables.movers[index, : t.MOMENT + 1] = x, y, 0, mass, mass * radius**2 / 2
-            tables.points[2 * index + 1, 0] = radius
+        density = float(self.physics.red_density)
+        fast.place(tables.movers, tables.points, np.ascontiguousarray(balls, float), density)
         return tables
+
+
+def _is_solved(step: int, streak: int) -> bool:
+    """A run that stops early has gone to sleep, so a touch would last."""
+    return streak > 0 and step + TOUCH_STEPS - streak <= MOST_STEPS
 
 
 def _blank_poses(tables: Tables, steps: int) -> Floats:

@@ -14,6 +14,9 @@ from planmend.rigid.physics import BOUNDS, Physics
 from planmend.rigid.scene import Floats
 
 NAMES = tuple(BOUNDS)
+_IS_DENSITY = np.array([name.endswith("_density") for name in NAMES])
+"""Only their ratios show: paths stay the same when all are multiplied alike."""
+_RED = NAMES.index("red_density")
 LOOKAHEAD = 3
 """In frames."""
 _ROUGHNESS = np.array(
@@ -83,6 +86,7 @@ class Belief:
 
     def moved_to(self, physics: Physics) -> "Belief":
         """Take on other values. Those that depart are anchored anew, and are in doubt again."""
+        physics = self._levelled(physics)
         changes = {name: getattr(physics, name) for name in self.departures(physics)}
         confirmations = np.where([name in changes for name in NAMES], 0, self.confirmations)
         return Belief(physics, replace(self.anchor, **changes), confirmations)
@@ -116,6 +120,14 @@ class Belief:
         values = {n: getattr(self.physics, n) for n, s in zip(NAMES, settling, strict=True) if s}
         return Belief(self.physics, replace(self.anchor, **values), self.confirmations + is_told)
 
+    def _levelled(self, physics: Physics) -> Physics:
+        """Multiply all densities alike, if that brings them back within their leeway."""
+        moves, leeway = _moves(self.anchor, physics)[_IS_DENSITY], self.leeway[_IS_DENSITY]
+        low, high = (-leeway - moves).max(), (leeway - moves).min()
+        if low > high or low <= 0 <= high:
+            return physics
+        return scaled(physics, _IS_DENSITY * (low + high) / 2)
+
     def _fitted(self, evidence: Evidence, frames: int) -> Physics:
         """Take Gauss-Newton steps, each halved until it lowers the error."""
         physics, seen, leeway = self.physics, evidence.seen[:frames].ravel(), self.leeway
@@ -142,6 +154,9 @@ def _linearised(physics: Physics, evidence: Evidence, frames: int) -> tuple[Floa
     predicted = evidence.predict(physics, frames).ravel()
     slopes = np.zeros((len(predicted), len(NAMES)))
     for column, moves in enumerate(_NUDGE * np.eye(len(NAMES))):
-        if evidence.may_show(NAMES[column]) and (nudged := scaled(physics, moves)) != physics:
+        is_needed = column != _RED and evidence.may_show(NAMES[column])
+        if is_needed and (nudged := scaled(physics, moves)) != physics:
             slopes[:, column] = (evidence.predict(nudged, frames).ravel() - predicted) / _NUDGE
+    # A slope of its own would hold noise, and a fit would follow that by moving all densities.
+    slopes[:, _RED] = -slopes[:, _IS_DENSITY].sum(axis=1)
     return predicted, slopes
