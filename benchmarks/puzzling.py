@@ -55,14 +55,14 @@ def score(episodes: list[Episode]) -> float:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--first-seed", type=int, default=2000)
     parser.add_argument("--trials", type=int, default=120, help="With a change, and without.")
     parser.add_argument(
         "--planner", action="store_true", help="Also run the agent that never mends."
     )
     arguments = parser.parse_args()
     marked = import_tasks()[0].solve_themselves
-    tasks = [puzzle for puzzle in find_puzzles("virtual-tools") if puzzle.id not in marked]
+    tasks = [puzzle.id for puzzle in find_puzzles("virtual-tools") if puzzle.id not in marked]
     rows: dict[str, list[tuple]] = {change: [] for change in CHANGES}
     false_alarms = 0
     for seed in range(arguments.first_seed, arguments.first_seed + arguments.trials):

@@ -112,7 +112,7 @@ def show(
     from planmend.envs.grid.pictures import encode_png
     from planmend.envs.puzzles.catalogue import find_puzzles
     from planmend.envs.puzzles.novelties import physics_with
-    from planmend.envs.puzzles.pictures import animate, draw, verdict
+    from planmend.envs.puzzles.pictures import animate, draw
     from planmend.rigid.actions import balls_of
     from planmend.rigid.simulator import NO_BALLS, Simulator
 
@@ -131,7 +131,7 @@ def show(
     balls = NO_BALLS if chosen is None else balls_of(chosen[None])[0]
     rollout, names = simulator.rollout(balls), puzzle.scene.with_balls(balls.tolist()).names
     if out:
-        is_gif, still = out.suffix.lower() == ".gif", draw(rollout, puzzle.id, verdict(rollout))
+        is_gif, still = out.suffix.lower() == ".gif", draw(rollout, puzzle.id, rollout.verdict)
         picture = animate(rollout, puzzle.id) if is_gif else encode_png(np.array(still))
         write_files(out.parent, {out.name: picture})
     answer: dict[str, Any] = {
@@ -148,7 +148,7 @@ def show(
     else:
         added = "--action " + ",".join(map(str, answer["action"])) if len(balls) else "no ball"
         grade = {True: ", stable", False: ", unstable", None: ""}[answer["stable"]]
-        typer.echo(f"{puzzle.id}: {puzzle.about}\nWith {added}: {verdict(rollout)}{grade}")
+        typer.echo(f"{puzzle.id}: {puzzle.about}\nWith {added}: {rollout.verdict}{grade}")
         typer.echo(f"Wrote {out}" if out else "--out FILE.png or FILE.gif draws it.")
     return Exit.NEGATIVE if solve and not rollout.solved else Exit.DONE
 

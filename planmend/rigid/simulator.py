@@ -16,7 +16,7 @@ from planmend.rigid import fast
 from planmend.rigid import physics as settings
 from planmend.rigid import tables as t
 from planmend.rigid.actions import are_valid, balls_of, have_room
-from planmend.rigid.physics import MOST_STEPS, TOUCH_STEPS, Physics
+from planmend.rigid.physics import MOST_STEPS, STEP, TOUCH_STEPS, Physics
 from planmend.rigid.scene import Floats, Scene
 from planmend.rigid.tables import Tables, Whole, tables_of
 
@@ -68,6 +68,10 @@ class Rollout:
     @property
     def steps(self) -> int:
         return len(self.poses) - 1
+
+    @property
+    def verdict(self) -> str:
+        return f"solved after {self.steps * STEP:.1f} s" if self.solved else "not solved"
 
     def at(self, step: int) -> Scene:
         return self.scene.posed(self.poses[step])

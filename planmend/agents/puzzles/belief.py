@@ -28,7 +28,7 @@ _CONFIRMATIONS = 2
 """After so many attempts that depended on a parameter and went as predicted, its leeway narrows."""
 _TELLING, _STEADY = 0.03, 0.01
 _NUDGE = 1e-4
-_ROUNDS, _ITERATIONS = 10, 5
+_ROUNDS, _ITERATIONS, _RESTARTS = 10, 5, 2
 
 
 def rough_physics(seed: int) -> Physics:
@@ -78,6 +78,12 @@ class Belief:
         """Yield pairs of nearby physics, on opposite sides."""
         for moves in np.random.default_rng(0).standard_normal((pairs, len(NAMES))) * spread:
             yield from (scaled(self.physics, moves), scaled(self.physics, -moves))
+
+    def restarts(self) -> Iterator["Belief"]:
+        """Yield other starts within the leeway. They keep the gravity, which any fall tells."""
+        center = Belief(self.anchor, self.anchor)
+        for physics in (self.anchor, *center.variants(self.leeway / 4, _RESTARTS)):
+            yield replace(self, physics=replace(physics, gravity=self.physics.gravity))
 
     def departures(self, physics: Physics) -> list[str]:
         """Return the parameters that lie beyond their leeway."""

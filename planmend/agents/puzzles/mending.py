@@ -21,6 +21,10 @@ from planmend.rigid.sighting import STRIDE
 
 _CHAOS = 5e-4
 """Where physics that differ by this share part ways, no prediction can be expected to hold."""
+_LOST = 30.0
+"""In pixels. Once nearby physics stray so far, paths can end anywhere, and say nothing more."""
+_MARGIN = 4
+"""The errors of one path are alike from frame to frame, so CUSUM would add up even small ones."""
 _PROOF = 8
 """How many more frames a repair must predict than the best fit without it."""
 _MOST_REPAIRS = 3
@@ -37,7 +41,19 @@ class Lesson:
 
 def learn(belief: Belief, evidence: Evidence) -> Lesson:
     fitted, agreed = belief.calibrated(evidence)
-    alarm = None if agreed == evidence.frames else _alarm(belief, evidence, _CHAOS, 2)
+    lesson = _judged(belief, evidence, fitted, agreed)
+    if lesson.alarm:
+        # A fit that is only stuck looks like a change, so others start from elsewhere.
+        fits = (start.calibrated(evidence) for start in fitted.restarts())
+        fitted, reached = max(fits, key=lambda fit: fit[1])
+        if reached > agreed:
+            return _judged(belief, evidence, fitted, reached)
+    return lesson
+
+
+def _judged(belief: Belief, evidence: Evidence, fitted: Belief, agreed: int) -> Lesson:
+    """Look for a change that explains more frames than the best fit within the leeway does."""
+    alarm = None if agreed == evidence.frames else _surprise(belief, evidence)
     if alarm is None and (agreed == evidence.frames or not fitted.is_strained):
         return Lesson(fitted.confirmed(belief, evidence, agreed))
     # Parameters that were settled may have been dragged along to cover for the one that changed.
@@ -51,29 +67,50 @@ def learn(belief: Belief, evidence: Evidence) -> Lesson:
         mended, reached, repair = found
         repairs.append(repair)
     if not repairs:
-        alarm = _alarm(fitted, evidence, belief.leeway, 6)
+        alarm = _gross_error(fitted, evidence)
         return Lesson(belief if alarm or fitted.is_strained else fitted, alarm)
     # What stays within its leeway was only rough, and is no news.
     final = {name: getattr(mended.physics, name) for name in belief.departures(mended.physics)}
-    told = tuple(each for repair in repairs if (each := _refined(repair, final)).estimates)
+    refined = (_refined(repair, belief.physics, final) for repair in repairs)
+    told = tuple(repair for repair in refined if repair.estimates)
     if not told:
         return Lesson(mended)
     return Lesson(mended, alarm or f"the paths fit only if {told[0].subject} changed", told)
 
 
-def _refined(repair: ParameterRepair, values: dict[str, float]) -> ParameterRepair:
-    """Take out the values that calibration found over the later frames; each is told once."""
+def _refined(repair: ParameterRepair, old: Physics, values: dict[str, float]) -> ParameterRepair:
+    """Tell each change once: from the belief before the attempt to what all its frames gave."""
+
+    def dated(estimates: Iterable[Estimate]) -> tuple[Estimate, ...]:
+        return tuple(replace(each, before=getattr(old, each.name)) for each in estimates)
+
     kept = ((e, values.pop(e.name)) for e in repair.estimates if e.name in values)
     estimates = (replace(e, value=v, low=min(e.low, v), high=max(e.high, v)) for e, v in kept)
-    return replace(repair, estimates=tuple(estimates))
+    return replace(repair, estimates=dated(estimates), rivals=tuple(map(dated, repair.rivals)))
 
 
-def _alarm(belief: Belief, evidence: Evidence, spread: Floats | float, pairs: int) -> str | None:
-    """Test the errors against how far the paths of nearby physics have strayed by then."""
+def _surprise(belief: Belief, evidence: Evidence) -> str | None:
+    """Say where the errors outgrow chaos. That is a reason to look for a repair, and no more."""
+    errors, strays = _errors(belief, evidence, _CHAOS, 2)
+    return _alarm(evidence, errors / (PRECISION + strays[:, None]))
+
+
+def _gross_error(belief: Belief, evidence: Evidence) -> str | None:
+    """Say where the errors outgrow all that the leeway allows."""
+    errors, strays = _errors(belief, evidence, belief.leeway, 6)
+    return _alarm(evidence, (errors / (PRECISION + _MARGIN * strays[:, None]))[strays < _LOST])
+
+
+def _errors(
+    belief: Belief, evidence: Evidence, spread: Floats | float, pairs: int
+) -> tuple[Floats, Floats]:
+    """Return the errors, and how far the paths of nearby physics have strayed by each frame."""
     predicted = evidence.predict(belief.physics)
     strays = [abs(evidence.predict(each) - predicted) for each in belief.variants(spread, pairs)]
-    by_frame = np.maximum.accumulate(np.max(strays, axis=(0, 2)))
-    errors = (evidence.seen - predicted) / (PRECISION + by_frame[:, None])
+    return evidence.seen - predicted, np.maximum.accumulate(np.max(strays, axis=(0, 2)))
+
+
+def _alarm(evidence: Evidence, errors: Floats) -> str | None:
     detector = ChangeDetector(evidence.channels)
     for frame, row in enumerate(errors):
         if alarm := detector.update(row):

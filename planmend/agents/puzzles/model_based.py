@@ -14,6 +14,7 @@ from planmend.rigid.actions import balls_of
 from planmend.rigid.physics import Physics
 from planmend.rigid.scene import Floats
 from planmend.rigid.sighting import scene_in
+from planmend.rigid.simulator import Simulator
 
 _ROLLOUTS_AN_ATTEMPT = 2000
 _ROLLOUTS_A_PUZZLE = 8000
@@ -24,10 +25,22 @@ class SimulatingAgent:
     def __init__(self, prior: Physics, seed: int = 0) -> None:
         self._belief = Belief(prior, prior)
         self._rng = np.random.default_rng(seed)
+        self._last: tuple[Simulator, Floats] | None = None
 
     @property
     def model(self) -> Physics:
         return self._belief.physics
+
+    @property
+    def prediction(self) -> str | None:
+        """What it expected of its last attempt, under the physics that it believed then."""
+        if self._last is None:
+            return None
+        simulator, action = self._last
+        rollout = simulator.rollout(balls_of(action[None])[0])
+        green = rollout.scene.goal[0]
+        x, y = rollout.at(-1).bodies[green].center
+        return f"{rollout.verdict}, with {rollout.scene.names[green]} at x {x:.1f}, y {y:.1f}"
 
     def start(self, percept: Percept) -> None:
         self._scene = scene_in(percept.observation)
@@ -35,7 +48,9 @@ class SimulatingAgent:
 
     def act(self) -> Floats | None:
         budget = min(_ROLLOUTS_AN_ATTEMPT, _ROLLOUTS_A_PUZZLE - self._search.rollouts)
-        return self._search.choose(budget, self._variants())
+        action = self._search.choose(budget, self._variants())
+        self._last = None if action is None else (Simulator(self._scene, self.model), action)
+        return action
 
     def observe(self, action: Any, percept: Percept) -> None:
         """An action is never tried twice, and that is all that it learns."""

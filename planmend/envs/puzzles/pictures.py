@@ -53,19 +53,15 @@ def draw_attempt(
     puzzle: Puzzle, rollout: Rollout | None, number: int, title: str = "", note: str = ""
 ) -> Image.Image:
     """With no attempt yet, draw the puzzle and say what it asks."""
-    status = f"attempt {number} {verdict(rollout)}" if rollout else ""
+    status = f"attempt {number} {rollout.verdict}" if rollout else ""
     heading = ", ".join(filter(None, (title, puzzle.id, status)))
     return draw(rollout or puzzle.scene, heading, note or ("" if rollout else puzzle.about))
-
-
-def verdict(rollout: Rollout) -> str:
-    return f"solved after {rollout.steps * STEP:.1f} s" if rollout.solved else "not solved"
 
 
 def animate(rollout: Rollout, title: str = "") -> bytes:
     """Return a GIF in real time. It ends when nothing moves any more."""
     steps = [*range(0, rollout.rest, _GIF_STRIDE), rollout.rest]
-    notes = [""] * (len(steps) - 1) + [verdict(rollout)]
+    notes = [""] * (len(steps) - 1) + [rollout.verdict]
     frames = (
         np.array(draw(rollout.at(step), f"{title}  {step * STEP:.1f} s", note))
         for step, note in zip(steps, notes, strict=True)
