@@ -46,7 +46,7 @@ def learn(belief: Belief, evidence: Evidence) -> Lesson:
         # A fit that is only stuck looks like a change, so others start from elsewhere.
         fits = (start.calibrated(evidence) for start in fitted.restarts())
         fitted, reached = max(fits, key=lambda fit: fit[1])
-        if reached > agreed:
+        if reached > max(agreed, evidence.agreement(lesson.belief.physics) - _PROOF):
             return _judged(belief, evidence, fitted, reached)
     return lesson
 
