@@ -18,7 +18,9 @@ from planmend.rigid.actions import are_valid, balls_of, random_actions
 from planmend.rigid.scene import WALLS, Scene
 from planmend.rigid.simulator import Simulator
 
-ROUNDS, PLAIN_ACTIONS, OWN_ACTIONS = 5, 8, 40
+ROUNDS, PLAIN_ACTIONS, OWN_ACTIONS = 5, 4, 100
+EVERY = 33
+"""A round takes one in so many tasks. With few, one core would idle through the last of them."""
 SINGLE_RATIO, DOUBLE_RATIO = 2.3, 1.8
 
 
@@ -70,11 +72,11 @@ def own_rates(scenes: list[Scene], actions: np.ndarray, workers: int) -> tuple[f
 def main() -> int:
     import_tasks()
     puzzles = find_puzzles(["phyre-b", "virtual-tools"])
-    Simulator(puzzles[0].scene).solves()
+    Simulator(puzzles[0].scene).outcomes(random_actions(np.random.default_rng(0), 10, 1))
     rounds = []
     # Interleaved, and compared round by round, so that a busy spell slows all alike.
     for number in range(ROUNDS):
-        scenes = [puzzle.scene for puzzle in puzzles[number::100]]
+        scenes = [puzzle.scene for puzzle in puzzles[number::EVERY]]
         actions = random_actions(np.random.default_rng(number), OWN_ACTIONS, 1)
         plain = plain_rate(scenes, actions[:PLAIN_ACTIONS])
         (own, one), (_, two) = own_rates(scenes, actions, 1), own_rates(scenes, actions, 2)

@@ -10,15 +10,43 @@ import numpy as np
 import pytest
 
 import planmend
+from planmend.agents.puzzles.belief import Belief, rough_physics
+from planmend.agents.puzzles.evidence import Evidence
+from planmend.agents.puzzles.mending import learn
 from planmend.agents.puzzles.networks import Paper
 from planmend.agents.puzzles.rankers import Training
 from planmend.agents.puzzles.scoring import Dqn, OnlineDqn
 from planmend.envs.puzzles import phyre
 from planmend.evaluation.puzzles.outcomes import action_list
 from planmend.puzzles import evaluate, find_puzzles, split
+from planmend.rigid.physics import Physics
+from planmend.rigid.sighting import sighting_of
 from planmend.rigid.simulator import INVALID, SOLVED, Simulator
 from tests.puzzling import puzzle
 from tests.support import DATA
+
+_UNCHANGED = [
+    # The paths part by chaos.
+    ("01001:070", (236, 193, 5), Belief(rough_physics(72), rough_physics(72))),
+    # The fit is stuck, and a far lighter ball would explain more frames.
+    (
+        "01010:078",
+        (105, 205, 10),
+        Belief(
+            Physics(
+                58.80012313997392,
+                0.0,
+                0.5096201168827436,
+                0.1999687035485934,
+                0.23073593510166263,
+                0.23077595289613106,
+                0.25430183928983674,
+                0.27697247600336017,
+            ),
+            rough_physics(56),
+        ),
+    ),
+]
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -56,6 +84,13 @@ def test_the_imported_tasks_behave_like_the_original():
     print(f"Outcomes agree for {agree:.1%}, and {stable:.1%} of stable solutions carry over")
     assert agree >= 0.87
     assert stable >= 0.92
+    assert [_alarm_on(*case) for case in _UNCHANGED] == [None] * len(_UNCHANGED)
+
+
+def _alarm_on(task, ball, prior):
+    scene, balls = find_puzzles(task)[0].scene, np.array([ball], float)
+    paths = sighting_of(scene, 1, Simulator(scene).rollout(balls))["paths"]
+    return learn(prior, Evidence(scene, balls, paths)).alarm
 
 
 def test_dqn_beats_random_and_a_seed_fixes_it():

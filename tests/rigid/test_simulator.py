@@ -57,6 +57,16 @@ def test_stopping_early_changes_no_outcome():
     assert any(early)
 
 
+@pytest.mark.parametrize("is_compiled", [True, False])
+def test_a_batch_of_actions_ends_as_each_does_alone(is_compiled, monkeypatch):
+    monkeypatch.setattr(fast, "is_available", lambda: is_compiled)
+    own = Simulator(puzzle().scene, Physics(red_density=0.3))
+    pairs = [(MISS, KNOCK), (MISS, (92, 200, 2)), (KNOCK, MISS), (MISS, (20, 200, 9))]
+    alone = [own.rollout(np.array(pair, float)).solved for pair in pairs]
+    assert (own.outcomes(np.array([action(*pair) for pair in pairs])) == SOLVED).tolist() == alone
+    assert set(alone) == {True, False}
+
+
 def test_threads_may_share_a_simulator():
     own, attempts = Simulator(SAMPLES[0].scene), valid_balls(SAMPLES[0], 40)
     with ThreadPoolExecutor(4) as pool:

@@ -86,7 +86,10 @@ def _refined(repair: ParameterRepair, old: Physics, values: dict[str, float]) ->
 
     kept = ((e, values.pop(e.name)) for e in repair.estimates if e.name in values)
     estimates = (replace(e, value=v, low=min(e.low, v), high=max(e.high, v)) for e, v in kept)
-    return replace(repair, estimates=dated(estimates), rivals=tuple(map(dated, repair.rivals)))
+    told = dated(estimates)
+    # One that has all these changes too differs only in what was rough.
+    rivals = (r for r in repair.rivals if not {e.name for e in told} <= {e.name for e in r})
+    return replace(repair, estimates=told, rivals=tuple(map(dated, rivals)))
 
 
 def _surprise(belief: Belief, evidence: Evidence) -> str | None:

@@ -26,6 +26,7 @@ _ELITE = 12
 _ENOUGH_SOLUTIONS = 6
 _SOLVED = -1.0
 _SAMPLED_STEPS = 12
+_MOST_ROLLOUTS, _MOST_UNSTABLE = 10_000, 20
 
 
 class Search:
@@ -115,6 +116,20 @@ class Search:
         parents = np.array(elite)[rng.integers(len(elite), size=_BATCH // 2)]
         reach = np.exp(rng.uniform(0, 2.5, (*parents.shape[:2], 1))) * (1, 2, 0.5)
         return [parents + reach * rng.standard_normal(parents.shape)]
+
+
+def best_action(scene: Scene, balls: int, physics: Physics, seed: int) -> Floats | None:
+    """Return a stable solution if one turns up, or else any solution, or else the nearest miss."""
+    search = Search(scene, balls, physics, np.random.default_rng(seed))
+    simulator, first = Simulator(scene, physics), None
+    for _ in range(_MOST_UNSTABLE):
+        action = search.choose(_MOST_ROLLOUTS - search.rollouts, [])
+        first = action if first is None else first
+        if action is None or not simulator.solves(added := balls_of(action[None])[0]):
+            break
+        if simulator.is_stable(added):
+            return action
+    return first
 
 
 def _as_balls(choice: Choice) -> Floats:

@@ -93,6 +93,8 @@ def evaluate(
             if redo or job not in results.folds:
                 results.folds[job] = run.play(job, entrants[job.agent])
                 if folder:
+                    # Another run, on other folds or agents, may have written there meanwhile.
+                    results.folds |= _resumed(folder, conditions).folds | {job: results.folds[job]}
                     results.write(folder)
     return results.only(design.jobs())
 

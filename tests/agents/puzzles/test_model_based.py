@@ -4,12 +4,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from planmend.agents.puzzles.belief import Belief, rough_physics
+from planmend.agents.puzzles.belief import NAMES, Belief, rough_physics
 from planmend.agents.puzzles.evidence import Evidence
 from planmend.agents.puzzles.mending import learn
+from planmend.agents.puzzles.model_based import MendingAgent
 from planmend.evaluation.artifacts import write_artifacts
 from planmend.evaluation.trial import run_trial
+from planmend.percept import Percept
 from planmend.puzzles import ball, box
+from planmend.rigid.actions import balls_of
 from planmend.rigid.physics import Physics
 from planmend.rigid.sighting import sighting_of
 from planmend.rigid.simulator import Simulator
@@ -69,6 +72,33 @@ def test_what_no_parameter_explains_is_an_alarm_without_a_repair():
     lesson = learn(belief, evidence(Physics(), edit=jump))
     assert "x of red-ball-1 is above" in lesson.alarm
     assert (lesson.repairs, lesson.belief.physics) == ((), belief.physics)
+
+
+def test_densities_that_all_move_alike_have_not_departed():
+    belief = practised()
+    names = [name for name in NAMES if name.endswith("density")]
+    heavier = replace(belief.physics, **{n: 2 * getattr(belief.physics, n) for n in names})
+    assert belief.departures(belief.moved_to(heavier).physics) == []
+    one = replace(belief.physics, green_density=0.6)
+    assert belief.departures(belief.moved_to(one).physics) == ["green_density"]
+
+
+def test_a_repair_is_told_from_the_belief_before_the_attempt():
+    belief = Belief(rough_physics(0), rough_physics(0))
+    ((estimate,),) = (r.estimates for r in learn(belief, evidence(Physics(bounce=0.6))).repairs)
+    assert estimate.before == belief.physics.bounce
+
+
+def test_the_prediction_is_what_it_expected_before_it_learned():
+    agent = MendingAgent(Physics())
+    agent.start(Percept(None, None, {}, sighting_of(SCENE, 1)))
+    assert agent.prediction is None
+    balls = balls_of((tried := agent.act())[None])[0]
+    seen = sighting_of(SCENE, 1, Simulator(SCENE, Physics(gravity=30)).rollout(balls))
+    agent.observe(tried, Percept(None, None, {}, seen))
+    assert agent.model.gravity == pytest.approx(30, 0.01)
+    expected = Simulator(SCENE).rollout(balls).verdict
+    assert agent.prediction.startswith(f"{expected}, with green-ball at x ")
 
 
 def test_a_trial_notices_and_mends_and_leaves_its_files(tmp_path):

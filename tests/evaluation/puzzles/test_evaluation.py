@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from planmend.agents.puzzles import scoring
-from planmend.agents.puzzles.rankers import Memory, ObjectRandom, OnlineMemory, Training
+from planmend.agents.puzzles.rankers import Memory, ObjectRandom, OnlineMemory, Random, Training
 from planmend.cli import app
 from planmend.envs.puzzles.catalogue import TIERS
 from planmend.errors import InputError
@@ -187,6 +187,17 @@ class TestCommands:
         assert json.loads(run(*command).stdout) == first
         assert "holds results with actions 100, not 50" in run(*command[:-1], 50).stderr
 
+    def test_runs_that_share_a_folder_keep_each_others_folds(self, tmp_path):
+        def meanwhile(*_):
+            evaluate("within-dataset", "oorand", tasks=SHELVES, folds=[0], out=tmp_path)
+
+        options = {"tasks": SHELVES, "folds": [1], "out": tmp_path, "on_progress": meanwhile}
+        evaluate("within-dataset", type("Own", (Random,), {}), **options)
+        save_puzzles(SHELVES, own := tmp_path / "own.json")
+        command = ["eval", "within-dataset", "--tasks", own, "--agent", "rand", "--folds", 0]
+        assert "oorand" not in run("puzzles", *command, "--out", tmp_path).stdout
+        assert all(name in (tmp_path / "tables.md").read_text() for name in ("Own", "oorand"))
+
     def test_report_opens_version_1_results(self, tmp_path):
         shutil.copy(DATA / "formats" / "v1" / "puzzle-results.json", tmp_path)
         assert "| 50.0 ± 0.0 | 13.0 ± 5.0 " in run("report", tmp_path).stdout
@@ -200,7 +211,7 @@ class TestCommands:
         given = ",".join(map(str, found["action"]))
         again = run("puzzles", "show", "stilts", "--action", given, "--out", tmp_path / "a.png")
         assert (found["outcome"], ": solved after" in again.stdout) == ("solved", True)
-        assert (tmp_path / "a.png").exists()
+        assert found["stable"] and (tmp_path / "a.png").exists()
 
     def test_list_and_cache_count_the_tasks(self):
         assert len(json.loads(run("puzzles", "list", "built-in", "--json").stdout)["tasks"]) == 200
