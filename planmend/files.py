@@ -40,13 +40,15 @@ def read_text(path: Path) -> str:
 
 @contextmanager
 def recording_reads() -> Iterator[dict[Path, str]]:
-    """Collect the text of each file that is read meanwhile."""
+    """Collect the text of each file that is read meanwhile. An outer collection gets them too."""
     reads: dict[Path, str] = {}
     token = _reads.set(reads)
     try:
         yield reads
     finally:
         _reads.reset(token)
+        if (outer := _reads.get()) is not None:
+            outer.update(reads)
 
 
 def _decode(data: bytes, path: Path) -> str:

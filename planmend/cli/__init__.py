@@ -9,16 +9,20 @@ import typer
 
 from planmend import __version__
 from planmend.cli import (
+    dataset,
     execute,
     export,
     generate,
     learn,
     listing,
     plan,
+    play,
     profile,
     puzzles,
+    record,
     render,
     repair,
+    replay,
     report,
     serve,
     sweep,
@@ -50,6 +54,10 @@ _COMMANDS: dict[str, Callable[..., Exit | None]] = {
     "validate": validate.validate,
     "execute": execute.execute,
     "render": render.render,
+    "play": play.play,
+    "record": record.record,
+    "replay": replay.replay,
+    "dataset": dataset.dataset,
     "profile": profile.profile,
 }
 for _name, _command in _COMMANDS.items():

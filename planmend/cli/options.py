@@ -44,6 +44,9 @@ Options = Annotated[
     list[str] | None,
     typer.Option("--option", help="KEY=VALUE for the world, as in max_steps=200. Repeat it."),
 ]
+Problems = Annotated[
+    list[str] | None, typer.Option("--problem", help="A PDDL problem file, or a folder of them.")
+]
 LevelOption = Annotated[
     Level, typer.Option(help="Whether a plan moves cell by cell, or approaches kinds of block.")
 ]

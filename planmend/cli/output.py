@@ -1,7 +1,9 @@
 """How every command answers: JSON or text on standard output, errors on standard error."""
 
 import json
-from collections.abc import Callable
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 from functools import wraps
 from typing import Any
@@ -17,6 +19,20 @@ class Exit(IntEnum):
     NEGATIVE = 1
     BAD_INPUT = 2
     LIMIT = 3
+
+
+INTERRUPTED = 130
+
+
+@contextmanager
+def stopped_by(*numbers: int) -> Iterator[None]:
+    """Let these signals act as Ctrl-C does, so that all is put in order on the way out."""
+    handlers = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
 def print_json(document: Any) -> None:

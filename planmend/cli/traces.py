@@ -1,4 +1,4 @@
-"""What `repair` and `learn` share: their traces, and the one file that they write."""
+"""The traces that commands read, and the one file that `repair` and `learn` write."""
 
 import re
 from collections.abc import Sequence
@@ -19,13 +19,17 @@ Out = Annotated[Path, typer.Option(help="The PDDL domain file to write.")]
 
 def trace_files(given: Sequence[Path], out: Path) -> list[Path]:
     """Return the traces in order, having checked that `out` can be written and is none of them."""
-    files = [file for path in given for file in (_within(path) if path.is_dir() else [path])]
+    files = listed_traces(given)
     check_folder(out.parent)
     if out.is_dir():
         raise InputError(f"{out}: is a folder, but --out names the domain file to write")
     if out.exists() and any(file.exists() and out.samefile(file) for file in files):
         raise InputError(f"{out}: is one of the traces, so it is not overwritten")
     return files
+
+
+def listed_traces(given: Sequence[Path]) -> list[Path]:
+    return [file for path in given for file in (_within(path) if path.is_dir() else [path])]
 
 
 def _within(folder: Path) -> list[Path]:

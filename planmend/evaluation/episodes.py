@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
+from planmend.agents.point import Steered
 from planmend.errors import InputError
 from planmend.evaluation.arenas.base import Active, Arena
 from planmend.evaluation.arenas.symbolic import as_action
@@ -138,7 +139,8 @@ class Referee:
         episode.cost += percept.cost
         episode.exploring_steps += is_exploring
         if self.record:
-            episode.actions.append(as_action(action) or copy(action))
+            is_steered = isinstance(action, Steered)
+            episode.actions.append(action if is_steered else as_action(action) or copy(action))
             episode.explored.append(is_exploring)
         player.observe(action, self._keep(episode, percept))
         self._listen(episode, model)

@@ -4,56 +4,80 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from planmend.agents.point import Steered
+from planmend.evaluation.arenas.base import Arena
 from planmend.evaluation.episodes import Alarm, Episode
 from planmend.evaluation.player import plain
+from planmend.evaluation.recording.packing import Origin
 from planmend.percept import Percept
 from planmend.planning.model import Action, Model
 from planmend.planning.prediction import predict
 from planmend.planning.state import Change, State
 from planmend.planning.writer import write
+from planmend.traces.json_lines import FORMAT, VERSION
 
 if TYPE_CHECKING:
     from planmend.evaluation.trial import Trial
 
-TRACE_VERSION = 1
+Line = dict[str, Any]
 
 
-def trace_of(trial: "Trial") -> Iterator[dict[str, Any]]:
+def trace_of(trial: "Trial") -> Iterator[Line]:
     """Yield each episode's first state, then only what each step changed."""
+    yield trial_header(trial)
+    with_sensor = shows_sensor(trial.arena)
+    for episode in trial.episodes:
+        yield from episode_lines(episode, with_sensor)
+
+
+def trial_header(trial: "Trial", origin: Origin | None = None) -> Line:
     novelties = ["scrambled" if trial.scramble else name for name in trial.arena.novelties]
     about = {"novelties": novelties, "agent": trial.agent, "seed": trial.seed}
-    yield {"format": "planmend-trace", "version": TRACE_VERSION, "world": trial.arena.name, **about}
-    # Where the model is not symbolic, the sensor tells what the state does not.
-    shows_sensor = not isinstance(trial.arena.prior(), Model)
-    for episode in trial.episodes:
-        alarms: dict[int, list[Alarm]] = {}
-        for alarm in episode.surprises:
-            alarms.setdefault(alarm.step, []).append(alarm)
-        for step, percept in enumerate(episode.percepts):
-            line = _step(episode, step, alarms.get(step, [])) if step else _start(episode)
-            if shows_sensor:
-                line["observation"] = plain(percept.observation)
-            yield {**line, "surprises": [alarm.what for alarm in alarms.get(step, [])]}
+    header = {"format": FORMAT, "version": VERSION, "world": trial.arena.name, **about}
+    if origin := origin or getattr(trial.arena, "origin", None):
+        schedule = [timing.to_json() for timing in trial.schedule.timings]
+        recipe = (_sealed(origin) if trial.scramble else origin).packed()
+        header["trial"] = {"scramble": trial.scramble, "schedule": schedule, **recipe}
+    return header
 
 
-def _start(episode: Episode) -> dict[str, Any]:
-    first = episode.percepts[0]
+def _sealed(origin: Origin) -> Origin:
+    """Leave out the novelties and the text of all files, where the true names stand."""
+    options = {k: v for k, v in origin.arguments["options"].items() if k != "true_domain"}
+    return replace(
+        origin, arguments={**origin.arguments, "novelties": [], "options": options}, reads={}
+    )
+
+
+def shows_sensor(arena: Arena) -> bool:
+    """Where the model is not symbolic, the sensor tells what the state does not."""
+    return not isinstance(arena.prior(), Model)
+
+
+def episode_lines(episode: Episode, with_sensor: bool) -> Iterator[Line]:
+    alarms: dict[int, list[Alarm]] = {}
+    for alarm in episode.surprises:
+        alarms.setdefault(alarm.step, []).append(alarm)
+    for step, percept in enumerate(episode.percepts):
+        line = _step(episode, step, alarms.get(step, [])) if step else _start(episode)
+        if episode.exposed_at == step:
+            line["exposed"] = True
+        if with_sensor:
+            line["observation"] = plain(percept.observation)
+        yield {**line, "surprises": [alarm.what for alarm in alarms.get(step, [])]}
+
+
+def start_facts(first: Percept) -> Line:
     return {
-        "episode": episode.number,
-        "seed": episode.seed,
-        "novel": episode.novel,
         **_actions(first),
         "goal": write(first.goal),
         "state": first.state.to_json(),
         **_declarations(first.state),
-        **({"exposed": True} if episode.exposed_at == 0 else {}),
     }
 
 
-def _step(episode: Episode, step: int, alarms: list[Alarm]) -> dict[str, Any]:
-    action, (before, after) = episode.actions[step - 1], episode.percepts[step - 1 : step + 1]
+def step_facts(action: Any, before: Percept, after: Percept) -> Line:
     line = {
-        "step": step,
         "action": [action.name, *action.args] if isinstance(action, Action) else plain(action),
         "succeeded": bool(after.succeeded),
         "cost": float(after.cost),
@@ -68,12 +92,23 @@ def _step(episode: Episode, step: int, alarms: list[Alarm]) -> dict[str, Any]:
         line |= _actions(after)
     if before.goal is not after.goal and before.goal != after.goal:
         line["goal"] = write(after.goal)
-    if episode.explored[step - 1]:
-        line["exploring"] = True
     if after.interrupted:
         line["interrupted"] = True
-    if episode.exposed_at == step:
-        line["exposed"] = True
+    return line
+
+
+def _start(episode: Episode) -> Line:
+    about = {"episode": episode.number, "seed": episode.seed, "novel": episode.novel}
+    return {**about, "steps": episode.steps, **start_facts(episode.percepts[0])}
+
+
+def _step(episode: Episode, step: int, alarms: list[Alarm]) -> Line:
+    action, (before, after) = episode.actions[step - 1], episode.percepts[step - 1 : step + 1]
+    line = {"step": step, **step_facts(action, before, after)}
+    if isinstance(action, Steered) and action.dynamics != Steered.dynamics:
+        line["dynamics"] = list(map(float, action.dynamics))
+    if episode.explored[step - 1]:
+        line["exploring"] = True
     if alarms and (predicted := _predicted(alarms[-1], before.state, action)):
         line["predicted"] = predicted
     return line

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from planmend.errors import InputError
 from planmend.traces.facts import Misfit, shown
 from planmend.traces.lines import Source
 from planmend.traces.tracker import Entry, Tracker
@@ -38,6 +39,18 @@ def header_of(path: Path) -> Mapping[str, Any]:
             first = next(_records(source.pieces(), source), {})
             return first if "format" in first else {}
     return {}
+
+
+def lines_of(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield each line as it stands, after its place."""
+    source = Source(path)
+    try:
+        for line in _records(source.pieces(), source):
+            if "format" in line or "version" in line:
+                _check_header(line)
+            yield source.place, line
+    except Misfit as misfit:
+        raise InputError(f"{source.place}: {misfit}") from None
 
 
 def entries(pieces: Iterable[str], source: Source, tracker: Tracker) -> Iterator[Entry]:

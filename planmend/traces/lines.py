@@ -13,7 +13,7 @@ from planmend.files import DEFAULT_MAX_FILE_MB, limit
 from planmend.traces.facts import Misfit
 
 _PIECE = 2**16
-_GZIP = b"\x1f\x8b"
+GZIP = b"\x1f\x8b"
 
 
 class Source:
@@ -53,6 +53,6 @@ class Source:
 
 
 def _decoded(file: io.BufferedReader) -> IO[str]:
-    data = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
+    data = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file
     is_utf16 = data.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return io.TextIOWrapper(data, "utf-16" if is_utf16 else "utf-8-sig", errors="replace")

@@ -40,6 +40,8 @@ class ArmArena(Arena):
         self.name, self.novelties = world, list(self._env.novelties)
         self._usual = TASKS[self._env.task.name]
         self._camera = Camera()
+        self.moves: list[Vector] = []
+        """The environment's actions that the last skill took."""
         self._active: Active = tuple(range(len(novelties)))
         self.switch(())
 
@@ -64,6 +66,7 @@ class ArmArena(Arena):
         """A skill is tried only where the unchanged world's model says that it applies."""
         chosen = offered_action(action, self._percept.actions, {})
         self._before, self._reward = (self._percept.state, chosen), 0.0
+        self.moves = []
         behaviour = _model_of(self._usual).actions[chosen.name]
         case = next((c for c in behaviour.cases if match(c, self._before[0], {}) is not None), None)
         skills = Skills(self._usual, self._seen, self._move)
@@ -83,6 +86,7 @@ class ArmArena(Arena):
     def _move(self, action: Vector) -> Vector:
         self._seen, reward, _, truncated, info = self._env.step(action)
         self._reward += reward
+        self.moves.append(action.copy())
         if info["is_success"] or truncated:
             self._ending = "goal" if info["is_success"] else "time"
             raise _EpisodeOver

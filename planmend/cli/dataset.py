@@ -1,0 +1,68 @@
+"""`planmend dataset`."""
+
+import re
+import signal
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from planmend.cli import options
+from planmend.cli.output import Exit, print_json, stopped_by
+from planmend.cli.traces import listed_traces
+
+
+def dataset(
+    traces: Annotated[list[Path], typer.Argument(help="Traces, or folders of them.")],
+    name: Annotated[
+        str | None,
+        typer.Option("--id", help="As in bow/planner-v0.", show_default="planmend/TRACE-v0"),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The folder of data sets.", show_default="Minari's own")
+    ] = None,
+    observation: Annotated[
+        str | None, typer.Option(help="Any that the world has.", show_default="as recorded")
+    ] = None,
+    only_solved: Annotated[
+        bool, typer.Option("--solved", help="Leave out the episodes that miss the goal.")
+    ] = False,
+    settings: options.Options = None,
+    as_json: options.Json = False,
+) -> Exit:
+    """Export traces as a Minari data set. They are replayed, so any observation can be had."""
+    from planmend.adapters.minari import check_target, write_dataset
+    from planmend.detectors.offline.findings import counted
+    from planmend.evaluation.recording.following import Reading
+    from planmend.evaluation.recording.replaying import Departure
+
+    stem = re.sub(r"[^-\w]+", "-", traces[0].absolute().name.split(".")[0], flags=re.ASCII)
+    name = name or f"planmend/{stem or 'trace'}-v0"
+    folder = check_target(name, out)
+    own = options.read_options(settings) | ({"observation": observation} if observation else {})
+    with stopped_by(signal.SIGTERM), TemporaryDirectory(prefix="planmend-") as scratch:
+        reading = Reading(own, Path(scratch), only_solved)
+        rollouts = reading.rollouts(listed_traces(traces))
+        try:
+            written = write_dataset(name, folder, rollouts, reading.scratch, reading.agents)
+        except Departure as departure:
+            typer.echo(f"Nothing was written, as a trace does not replay.\n{departure}", err=True)
+            if as_json:
+                print_json({"id": None, "difference": asdict(departure.difference)})
+            return Exit.NEGATIVE
+    if as_json:
+        print_json(
+            {"id": name, **asdict(written), "folder": str(folder), "skipped": reading.skipped}
+        )
+        return Exit.DONE
+    size = f"{counted(written.episodes, 'episode')}, {counted(written.steps, 'step')}"
+    typer.echo(
+        f"Wrote {folder}: {size}" + f", {reading.skipped:,} left out" * bool(reading.skipped)
+    )
+    where = f" with MINARI_DATASETS_PATH={out}" if out else ""
+    typer.echo(f'Load it{where} by minari.load_dataset("{name}")')
+    if not written.recovers_environment:
+        typer.echo("Its world was made from Python objects, so Minari cannot recover it.")
+    return Exit.DONE

@@ -1,0 +1,1 @@
+"""A person at the keyboard, in a terminal or a window."""

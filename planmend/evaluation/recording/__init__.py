@@ -1,0 +1,1 @@
+"""Recorded episodes: writing them, playing them again, and exporting them."""

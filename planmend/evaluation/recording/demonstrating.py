@@ -1,0 +1,148 @@
+"""Lets an agent play many episodes into one trace. Each is played by a fresh agent, so that the
+trace is the same on any number of workers, and after any interruption."""
+
+import json
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, nullcontext
+from dataclasses import asdict, dataclass
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from planmend.errors import InputError, LimitError
+from planmend.evaluation.episodes import Referee
+from planmend.evaluation.guard import AgentFault, Guard
+from planmend.evaluation.player import Player
+from planmend.evaluation.recording.packing import Origin
+from planmend.evaluation.recording.reruns import forget_earlier_episodes
+from planmend.evaluation.recording.resuming import Tally, resume
+from planmend.evaluation.schedule import split_timing
+from planmend.evaluation.sweep import processes
+from planmend.evaluation.tracing import episode_lines, shows_sensor, trial_header
+from planmend.evaluation.trial import Failure, Trial, _seeded_globals, prepare_trial
+from planmend.files import recording_reads
+from planmend.traces.recording import TraceFile, text_of
+
+_JOBS_A_WORKER = 8
+_EPISODES_WORTH_A_WORKER = 25
+_LONGEST_EPISODE_SECONDS = 86_400
+
+Answer = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Order:
+    world: str
+    novelties: Sequence[str]
+    options: Mapping[str, Any]
+    agent: str
+    episodes: int
+    seed: int
+    timeout: float
+    call_limit: float
+
+
+@dataclass
+class Delivery:
+    tally: Tally
+    kept: int
+    """The episodes that the file had already."""
+    failure: str | None = None
+
+
+class _Demonstrator:
+    def __init__(self, order: Order) -> None:
+        self._order = order
+        self.trial: Trial = prepare_trial(
+            order.world, order.novelties, order.agent, 0, order.episodes, order.seed,
+            options=order.options,
+        )  # fmt: skip
+        self._with_sensor = shows_sensor(self.trial.arena)
+
+    def play(self, number: int) -> Answer:
+        trial, order = self.trial, self._order
+        guard = None if trial.entrant.is_built_in else Guard(order.call_limit)
+        player, episode = Player(trial.entrant, guard), trial.blank_episode(number)
+        forget_earlier_episodes(trial.arena)
+        try:
+            with _seeded_globals(episode.seed), guard.watching() if guard else nullcontext():
+                player.build(trial.arena.prior(), timeout=order.timeout, seed=episode.seed)
+                Referee(trial.arena, trial.schedule, player, record=True).play(episode)
+        except AgentFault as fault:
+            failure = Failure(fault.kind, fault.message, fault.place, number, episode.steps)
+            return {"failure": str(failure)}
+        text = text_of(episode_lines(episode, self._with_sensor))
+        return {"text": text, "steps": episode.steps, "solved": episode.solved}
+
+
+def demonstrate(
+    order: Order, path: Path, workers: int | None, on_episode: Callable[[Tally], None]
+) -> Delivery:
+    """Add the episodes that the file lacks, in order. Each is on disk before the next."""
+    with recording_reads() as reads:
+        demonstrator = _Demonstrator(order)
+    novelties = [split_timing(novelty)[0] for novelty in order.novelties]
+    arguments = {"world": order.world, "novelties": novelties, "options": order.options}
+    header = trial_header(demonstrator.trial, Origin(arguments, reads))
+    header["trial"]["independent"] = True
+    opening = text_of([header])
+    tally = resume(path, opening)
+    delivery, file = Delivery(tally, tally.episodes), TraceFile(path)
+    numbers = range(tally.episodes + 1, order.episodes + 1)
+    worth = min(os.cpu_count() or 1, len(numbers) // _EPISODES_WORTH_A_WORKER)
+    count = max(1, min(workers or worth, len(numbers)))
+    # A user's agent always gets a worker, where sets of names have a fixed order.
+    is_here = count == 1 and demonstrator.trial.entrant.is_built_in
+    answers = (demonstrator.play(n) for n in numbers) if is_here else _farmed(order, numbers, count)
+    with closing(answers):
+        for answer in answers:
+            if "failure" in answer:
+                delivery.failure = answer["failure"]
+                break
+            file.add(answer["text"] if tally.episodes else opening + answer["text"])
+            tally.add(answer["steps"], answer["solved"])
+            on_episode(tally)
+    return delivery
+
+
+def _farmed(order: Order, numbers: range, workers: int) -> Generator[Answer, None, None]:
+    site, told = processes.Site(os.getcwd(), os.getcwd()), json.dumps(asdict(order))
+    job = f"{__name__}:{play_in_worker.__name__}"
+
+    def ask(number: int) -> Answer:
+        arguments = {"order": told, "number": number}
+        outcome = processes.perform(site, processes.Job(job, arguments, _LONGEST_EPISODE_SECONDS))
+        if outcome.death:
+            last_words = "".join(f": {line}" for line in outcome.output.strip().splitlines()[-1:])
+            return {"failure": f"episode {number}: its process {outcome.death}{last_words}"}
+        if "error" in outcome.answer:
+            raise (LimitError if outcome.answer["is_limit"] else InputError)(
+                outcome.answer["error"]
+            )
+        return dict(outcome.answer)
+
+    threads, waiting = ThreadPoolExecutor(workers), iter(numbers)
+    try:
+        out = deque(threads.submit(ask, n) for n in islice(waiting, workers * _JOBS_A_WORKER))
+        while out:
+            yield out.popleft().result()
+            out.extend(threads.submit(ask, number) for number in islice(waiting, 1))
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        processes.close(site)
+
+
+def play_in_worker(order: str, number: int) -> Answer:
+    try:
+        return _demonstrator(order).play(number)
+    except (InputError, LimitError) as error:
+        return {"error": str(error), "is_limit": isinstance(error, LimitError)}
+
+
+@cache
+def _demonstrator(order: str) -> _Demonstrator:
+    return _Demonstrator(Order(**json.loads(order)))

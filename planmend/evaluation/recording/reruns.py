@@ -1,0 +1,209 @@
+"""Plays a trace's episodes again: in an environment, or behind a trial's seal."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium.envs.registration import load_env_creator
+
+from planmend.agents.point import Steered
+from planmend.envs.bodies import numbers
+from planmend.envs.registry import family_of
+from planmend.errors import InputError, whole_number
+from planmend.evaluation.agent_loading import Entrant
+from planmend.evaluation.arenas import open_arena
+from planmend.evaluation.arenas.base import Arena
+from planmend.evaluation.arenas.symbolic import as_action
+from planmend.evaluation.episodes import Episode, Referee
+from planmend.evaluation.player import Player
+from planmend.evaluation.recording.packing import unpacked
+from planmend.evaluation.recording.scripts import Header, Script, blaming
+from planmend.evaluation.recording.witness import Witness, made_from
+from planmend.evaluation.schedule import Schedule, Timing, schedule_of
+from planmend.evaluation.staging import Shot
+from planmend.evaluation.tracing import Line, episode_lines, shows_sensor
+from planmend.mechanics.point import HIGHEST, LOWEST, Dynamics, Stretch
+
+_ANY_EPISODE = 10**8
+_TRIAL_STEPS_A_SECOND = 5
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What is to stand in for the trace's own settings."""
+
+    world: str | None = None
+    novelties: Sequence[str] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)
+    spares_trials: bool = False
+    """Whether a trial is to run as it was, all the same."""
+
+
+class Moment(NamedTuple):
+    line: Line
+    """What a recording would say now. If the action was refused, only `refusal`."""
+    shot: Shot | None = None
+    observation: Any = None
+    moves: Sequence[Any] = ()
+    """The environment's actions that led here."""
+
+
+class EnvRerun:
+    def __init__(self, header: Header, changes: Changes, scratch: Path, draws: bool) -> None:
+        recipe = unpacked(header.line["make"], scratch)
+        world, options = changes.world or recipe["world"], dict(recipe.get("options", {}))
+        options |= {"novelties": changes.novelties} if changes.novelties else {}
+        options |= changes.options
+        kind: Any = load_env_creator(family_of(world, options).env)
+        if draws and "rgb_array" not in kind.metadata["render_modes"]:
+            raise InputError("this world has no pictures; leave --out out")
+        self.env = made_from({"world": world, "options": options}, "rgb_array" if draws else None)
+        self.rate: float = self.env.metadata["render_fps"]
+        self._witness, self._scratch = Witness(self.env), scratch
+
+    def moments(self, script: Script) -> Iterator[Moment]:
+        env, witness, start = self.env, self._witness, script.lines[0]
+        with blaming(script.places[0]):
+            self._change_rules(start)
+            seed = None if start.get("seed") is None else whole_number("seed", start["seed"], 0)
+            options = unpacked(start["options"], self._scratch) if "options" in start else None
+            observation, _ = env.reset(seed=seed, options=options)
+        yield Moment(witness.start(observation), env.render, observation)
+        for place, line in zip(script.places[1:], script.lines[1:], strict=True):
+            with blaming(place):
+                self._change_rules(line)
+            try:
+                outcome = env.step(action := witness.action_in(line))
+            except InputError as error:
+                yield Moment({"refusal": str(error)})
+                return
+            yield Moment(witness.step(action, outcome), env.render, outcome[0], [action])
+
+    def _change_rules(self, line: Line) -> None:
+        if "switch" in line:
+            self.env.switch(unpacked(line["switch"], self._scratch)["novelties"])
+        if "inject" in line:
+            for novelty in unpacked(line["inject"], self._scratch)["novelties"]:
+                self.env.inject(novelty)
+
+    def close(self) -> None:
+        self.env.close()
+
+
+class TrialRerun:
+    """A trace from before the key `trial` is taken to have had the usual options."""
+
+    rate: float = _TRIAL_STEPS_A_SECOND
+
+    def __init__(self, header: Header, changes: Changes, scratch: Path) -> None:
+        told = header.line
+        named = list(told.get("novelties", ()))
+        recipe = unpacked(told["trial"], scratch) if "trial" in told else {}
+        self.is_scrambled = bool(recipe.get("scramble", "scrambled" in named))
+        self.world = changes.world or recipe.get("world", told["world"])
+        self.novelties = list(changes.novelties or recipe.get("novelties", named))
+        self.options = {**recipe.get("options", {}), **changes.options}
+        self.seed = whole_number("seed", told.get("seed", 0), 0)
+        if self.is_scrambled and named and not (changes.novelties or "true_domain" in self.options):
+            raise InputError(
+                "a scrambled trial's trace does not name its novelties; give each with --novelty, "
+                "or a true domain with --option true_domain=FILE"
+            )
+        self.arena = open_arena(
+            self.world, self.novelties, self.seed, self.is_scrambled, self.options
+        )
+        self._with_sensor = shows_sensor(self.arena)
+        self._is_independent = bool(recipe.get("independent"))
+        self._is_told_the_rules = told.get("agent") == "oracle"
+        timings = recipe.get("schedule", ())
+        fits = len(timings) == len(self.arena.novelties)
+        self._schedule = schedule_of(timings, "", 0, _ANY_EPISODE, self.seed) if fits else None
+
+    def schedule_for(self, script: Script) -> Schedule:
+        """Without one that fits, novelties hold where the trace had any, or else throughout."""
+        is_novel = script.lines[0].get("novel") or not script.header.line.get("novelties")
+        timing = Timing((1 if is_novel else _ANY_EPISODE, 0))
+        return self._schedule or Schedule([timing] * len(self.arena.novelties), self.seed)
+
+    def moments(self, script: Script) -> Iterator[Moment]:
+        start, actions = script.lines[0], []
+        with blaming(script.places[0]):
+            number = whole_number("episode", start.get("episode"), 1)
+            episode = Episode(number, whole_number("seed", start.get("seed"), 0))
+        for place, line in zip(script.places[1:], script.lines[1:], strict=True):
+            with blaming(place):
+                actions.append(_action_in(line))
+        moves: list[Sequence[Any]] = []
+        refusal = "the episode is over"
+        try:
+            self._play(episode, self.schedule_for(script), actions, moves)
+        except InputError as error:
+            refusal = str(error)
+        self.episode = episode
+        title = f"{self.arena.name}, episode {number}"
+        for step, line in enumerate(episode_lines(episode, self._with_sensor)):
+            shot = partial(self._draw, episode.scenes[step], title, script.lines[step])
+            yield Moment(line, shot, None, moves[step])
+        if len(episode.percepts) < len(script.lines):
+            yield Moment({"refusal": refusal})
+
+    def _play(
+        self, episode: Episode, schedule: Schedule, actions: list[Any], moves: list[Sequence[Any]]
+    ) -> None:
+        puppet = SimpleNamespace(
+            start=lambda _: None, act=partial(next, iter(actions), None), observe=lambda *_: None
+        )
+        player = Player(Entrant("replay", lambda _: puppet, True, self._is_told_the_rules))
+        player.build(None)
+        if self._is_independent:
+            forget_earlier_episodes(self.arena)
+
+        def keep(*_: object) -> None:
+            moves.append(_moves(self.arena, episode))
+
+        Referee(self.arena, schedule, player, True, keep).play(episode)
+
+    def _draw(self, scene: Any, title: str, line: Line) -> Any:
+        surprises = line.get("surprises")
+        note = str(surprises[-1]) if isinstance(surprises, list) and surprises else ""
+        return np.asarray(self.arena.draw(scene, title, note).convert("RGB"))
+
+    def close(self) -> None:
+        """An arena holds nothing open."""
+
+
+def forget_earlier_episodes(arena: Arena) -> None:
+    """A drift would go on from the last episode, but not past a reset."""
+    arena.switch(())
+    arena.reset(0)
+
+
+def _action_in(line: Line) -> Any:
+    action = as_action(line["action"])
+    if action is None or "dynamics" not in line:
+        return action or line["action"]
+    believed = numbers("dynamics", line["dynamics"], (len(LOWEST),))
+    if (believed < LOWEST).any() or (believed > HIGHEST).any():
+        raise InputError(f"dynamics must lie between {list(LOWEST)} and {list(HIGHEST)}")
+    return Steered.of(action, Dynamics(*believed.tolist()))
+
+
+def _moves(arena: Arena, episode: Episode) -> Sequence[Any]:
+    """The point and the arm take many of the environment's steps for one of a trial's."""
+    if isinstance(seen := episode.percepts[-1].observation, Stretch):
+        return list(seen.actions)
+    return getattr(arena, "moves", episode.actions[-1:]) if episode.steps else ()
+
+
+Rerun = EnvRerun | TrialRerun
+
+
+def open_rerun(header: Header, changes: Changes, scratch: Path, draws: bool = False) -> Rerun:
+    with blaming(header.place):
+        if "make" in header.line:
+            return EnvRerun(header, changes, scratch, draws)
+        return TrialRerun(header, Changes() if changes.spares_trials else changes, scratch)

@@ -1,0 +1,150 @@
+"""An environment of any family, told in the lines of a trace. Recording and replay share it."""
+
+from collections.abc import Mapping
+from operator import index as as_index
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from planmend.domains.lifting import lift_goal
+from planmend.domains.loading import as_list
+from planmend.envs.registry import family_of, make
+from planmend.errors import InputError, unknown
+from planmend.evaluation.arenas.symbolic import as_action
+from planmend.evaluation.tracing import Line, start_facts, step_facts
+from planmend.percept import Percept
+from planmend.planning.formulas import TRUE, Formula
+from planmend.planning.model import Action
+
+Outcome = tuple[Any, Any, bool, bool, dict[str, Any]]
+
+_GRIDS = ("grid", "navigation")
+_REASONS = {"forbidden": "death"}
+
+
+def novelties_of(env: Any) -> list[Any]:
+    """Return the novelties in force as they were asked for, with those that were injected."""
+    if hasattr(env, "switch"):
+        return list(env.novelties)
+    if hasattr(env, "novelties_asked"):
+        return list(env.novelties_asked)
+    return list(env._settings.novelties) if hasattr(env, "inject") else []
+
+
+def arguments_of(env: Any) -> dict[str, Any]:
+    """Return what makes an environment with the same rules as this one has now."""
+    options = dict(env.spec.kwargs)
+    world, now = options.pop("world"), novelties_of(env)
+    options.pop("render_mode", None)
+    if hasattr(env, "switch") or len(now) != len(as_list(options.get("novelties"))):
+        options["novelties"] = now
+    if options.get("chain") is not None:
+        options["chain"] = arguments_of(options["chain"].unwrapped)
+    return {"world": world, "options": options}
+
+
+def made_from(arguments: Mapping[str, Any], render_mode: str | None = None) -> Any:
+    options = {**arguments.get("options", {}), "render_mode": render_mode}
+    if options.get("chain") is not None:
+        options["chain"] = made_from(options["chain"])
+    return make(arguments["world"], **options)
+
+
+def ending_of(env: Any, outcome: Outcome) -> Any:
+    *_, terminated, truncated, info = outcome
+    reason = info.get("termination_reason") or ("goal" if terminated else "time")
+    told = _REASONS.get(reason, reason) if terminated or truncated else None
+    return getattr(env, "ending", told)
+
+
+class Witness:
+    """It is told each reset and step of an unwrapped environment, and returns the line."""
+
+    def __init__(self, env: Any) -> None:
+        self.env = env
+        self.family = family_of(env.spec.kwargs["world"], env.spec.kwargs).name
+        self._is_symbolic = self.family in (*_GRIDS, "pddl")
+        self._goal: tuple[Any, Formula] = (None, TRUE)
+        self._used_spares: list[str] = []
+
+    @property
+    def world_name(self) -> str:
+        if self.family == "pddl":
+            return str(self.env.task.domain.vocabulary.name)
+        if self.family == "control":
+            return str(self.env.task.name)
+        return str(self.env.world.name if self.family in _GRIDS else self.env.spec.kwargs["world"])
+
+    def start(self, observation: Any) -> Line:
+        self._last = self._percept()
+        line = start_facts(self._last)
+        if not self._is_symbolic:
+            del line["goal"]
+        return self._with_sensor(line, observation)
+
+    def step(self, action: Any, outcome: Outcome) -> Line:
+        observation, reward, terminated, truncated, info = outcome
+        told = self._told(action)
+        if self.family in _GRIDS and told.name not in (*self.env.world.actions, *self._used_spares):
+            self._used_spares.append(told.name)
+        before, self._last = (
+            self._last,
+            self._percept(
+                succeeded=info.get("result", info.get("outcome") != "invalid"),
+                cost=info.get("step_cost", float(info.get("outcome") != "invalid")),
+                reward=reward,
+                ending=ending_of(self.env, outcome),
+            ),
+        )
+        line = step_facts(told, before, self._last)
+        if isinstance(told, list):
+            # As it is, since an infinite push is allowed where actions are clipped.
+            line["action"] = told
+        line |= {"terminated": True} if terminated else {}
+        line |= {"truncated": True} if truncated else {}
+        return self._with_sensor(line, observation)
+
+    def action_in(self, line: Line) -> Any:
+        """Return a line's action as the environment takes it."""
+        told = line["action"]
+        if self.family != "pddl" and isinstance(self.env.action_space, Box):
+            return told
+        if (action := as_action(told)) is None:
+            raise InputError(f"{told!r:.60} is not the name of an action")
+        if self.family == "pddl":
+            return action
+        if action.args or action.name not in self.env.action_names:
+            raise InputError(
+                unknown("action", " ".join([action.name, *action.args]), self.env.action_names)
+            )
+        return self.env.action_names.index(action.name)
+
+    def _told(self, action: Any) -> Any:
+        env = self.env
+        if self.family == "pddl":
+            if hasattr(action, "__index__"):
+                return env.actions[as_index(action)]
+            return env._catalogue.controls.named(action, env.task.init.objects)
+        if isinstance(env.action_space, Box):
+            return np.asarray(action, float).ravel().tolist()
+        return Action(env.action_names[as_index(action)])
+
+    def _percept(self, **outcome: Any) -> Percept:
+        env = self.env
+        if self.family == "pddl":
+            actions = env._catalogue.controls.signatures
+            return Percept(env.symbolic_state(), env.goal, actions, **outcome)
+        names = env.action_names
+        if self.family in _GRIDS:
+            # Spare slots count only once they are used, so that they are no news to a repair.
+            names = [*env.world.actions, *(n for n in self._used_spares if n in names)]
+            if self._goal[0] is not env.world:
+                self._goal = (env.world, lift_goal(env.world))
+        return Percept(env.symbolic_state(), self._goal[1], dict.fromkeys(names, ()), **outcome)
+
+    def _with_sensor(self, line: Line, observation: Any) -> Line:
+        """The symbolic state of a continuous world is too coarse to show a small difference."""
+        if not self._is_symbolic and isinstance(observation, np.ndarray) and observation.ndim == 1:
+            line["observation"] = observation.tolist()
+        return line
