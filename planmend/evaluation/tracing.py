@@ -30,11 +30,11 @@ def trace_of(trial: "Trial") -> Iterator[Line]:
         yield from episode_lines(episode, with_sensor)
 
 
-def trial_header(trial: "Trial", origin: Origin | None = None) -> Line:
+def trial_header(trial: "Trial") -> Line:
     novelties = ["scrambled" if trial.scramble else name for name in trial.arena.novelties]
     about = {"novelties": novelties, "agent": trial.agent, "seed": trial.seed}
     header = {"format": FORMAT, "version": VERSION, "world": trial.arena.name, **about}
-    if origin := origin or getattr(trial.arena, "origin", None):
+    if origin := trial.arena.origin:
         schedule = [timing.to_json() for timing in trial.schedule.timings]
         recipe = (_sealed(origin) if trial.scramble else origin).packed()
         header["trial"] = {"scramble": trial.scramble, "schedule": schedule, **recipe}

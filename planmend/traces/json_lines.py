@@ -66,6 +66,9 @@ def entries(pieces: Iterable[str], source: Source, tracker: Tracker) -> Iterator
             tracker.add_types(line["types"])
         if "actions" in line or "signatures" in line:
             tracker.offer(line.get("actions", ()), line.get("signatures"), is_from_trial)
+        if is_from_trial and line.get("foreign"):
+            # It named objects that the problem lacks, which says nothing of the domain.
+            continue
         if line.get("action") is not None:
             yield from _step(line, tracker)
         elif "state" in line:

@@ -3,21 +3,9 @@ from pathlib import Path
 import pytest
 
 from tests.cli.test_commands import run
-from tests.evaluation.recording.wandering import lines_in
 from tests.support import DATA
 
 BAKERY = DATA / "repair-cases" / "new-precondition"
-QUITTER = """
-class Quitter:
-    def __init__(self, prior):
-        pass
-    def start(self, percept):
-        assert percept.state.relation("at") != {("c1_1",)}
-    def act(self):
-        return None
-    def observe(self, action, percept):
-        pass
-"""
 
 
 @pytest.fixture(autouse=True)
@@ -50,10 +38,3 @@ def test_a_run_that_was_cut_off_anywhere_resumes_to_the_same_file(name):
         assert path.read_bytes() == whole
     assert "not a recording with these settings" in run(f"{command} --seed 1", 2)["error"]
     assert path.read_bytes() == whole
-
-
-def test_a_failing_agent_loses_no_earlier_episode():
-    Path("quitter.py").write_text(QUITTER)
-    found = run("record Mazes7 --agent quitter.py:Quitter --workers 1 --out d.jsonl --json", 1)
-    assert f"episode {found['episodes'] + 1}, step 0: start() raised" in found["failure"]
-    assert len(lines_in(Path("d.jsonl"))) == 1 + found["episodes"] > 1

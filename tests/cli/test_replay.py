@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -92,3 +93,20 @@ def test_a_scrambled_trial_replays_once_its_novelty_is_named():
     run("trial Bow-v0 --novelty addchop --agent planner --before 0 --after 1 --scramble --out run")
     assert "--novelty" in run("replay run/trace.jsonl --json", 2)["error"]
     assert run("replay run/trace.jsonl --novelty addchop --json")["exact"]
+
+
+@pytest.mark.parametrize(
+    "trial",
+    [
+        "Bow-v0 --size 9 --novelty addjump@step=2,chance=0.5 --agent planner --before 0 --after 1",
+        "PointMaze7 --novelty wind --before 0 --after 1",
+        "believed.pddl --true-domain true.pddl --problem train-1.pddl --agent oracle",
+    ],
+)
+def test_a_trials_trace_replays_anywhere(trial, monkeypatch):
+    shutil.copytree(DATA / "repair-cases" / "new-precondition", "mine")
+    with monkeypatch.context() as inside:
+        inside.chdir("mine")
+        steps = run(f"trial {trial} --out ../run --json")["episodes"][0]["steps"]
+    shutil.rmtree("mine")
+    assert run("replay run/trace.jsonl --json")["steps"] == steps

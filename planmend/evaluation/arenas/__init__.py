@@ -7,6 +7,8 @@ from typing import Any
 from planmend.envs.family import WorldLike
 from planmend.envs.registry import family_of
 from planmend.evaluation.arenas.base import Arena
+from planmend.evaluation.recording.packing import Origin
+from planmend.files import recording_reads
 
 
 def open_arena(
@@ -18,5 +20,8 @@ def open_arena(
 ) -> Arena:
     """Each family has a module of its name here, with a function `open_arena`."""
     module = import_module(f"{__name__}.{family_of(world, options).name}")
-    arena: Arena = module.open_arena(world, novelties, seed, scramble, options)
+    with recording_reads() as reads:
+        arena: Arena = module.open_arena(world, novelties, seed, scramble, options)
+    arguments = {"world": world, "novelties": list(novelties), "options": dict(options)}
+    arena.origin = Origin(arguments, reads)
     return arena

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from planmend.agents import AGENTS, AgentKind
 from planmend.detectors.monitor import known_goal
 from planmend.evaluation.exports import pddl_files
+from planmend.evaluation.recording.packing import Origin
 from planmend.percept import Percept
 from planmend.planning.model import Model
 
@@ -32,6 +33,8 @@ class Arena(ABC):
     """For people, too: what a generated novelty does, say."""
     length: tuple[int, int] = (5, 5)
     """The episodes before and after the change, unless a trial asks for others."""
+    origin: Origin | None = None
+    """What it was opened with, which a trace keeps for replay."""
 
     @abstractmethod
     def prior(self) -> Any:

@@ -17,14 +17,11 @@ from planmend.errors import InputError, LimitError
 from planmend.evaluation.episodes import Referee
 from planmend.evaluation.guard import AgentFault, Guard
 from planmend.evaluation.player import Player
-from planmend.evaluation.recording.packing import Origin
 from planmend.evaluation.recording.reruns import forget_earlier_episodes
 from planmend.evaluation.recording.resuming import Tally, resume
-from planmend.evaluation.schedule import split_timing
 from planmend.evaluation.sweep import processes
 from planmend.evaluation.tracing import episode_lines, shows_sensor, trial_header
 from planmend.evaluation.trial import Failure, Trial, _seeded_globals, prepare_trial
-from planmend.files import recording_reads
 from planmend.traces.recording import TraceFile, text_of
 
 _JOBS_A_WORKER = 8
@@ -83,11 +80,8 @@ def demonstrate(
     order: Order, path: Path, workers: int | None, on_episode: Callable[[Tally], None]
 ) -> Delivery:
     """Add the episodes that the file lacks, in order. Each is on disk before the next."""
-    with recording_reads() as reads:
-        demonstrator = _Demonstrator(order)
-    novelties = [split_timing(novelty)[0] for novelty in order.novelties]
-    arguments = {"world": order.world, "novelties": novelties, "options": order.options}
-    header = trial_header(demonstrator.trial, Origin(arguments, reads))
+    demonstrator = _Demonstrator(order)
+    header = trial_header(demonstrator.trial)
     header["trial"]["independent"] = True
     opening = text_of([header])
     tally = resume(path, opening)

@@ -1,6 +1,5 @@
 """A trace's episodes as an environment's own observations, actions and rewards."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from planmend.evaluation.arenas.base import Active
 from planmend.evaluation.recording.replaying import checked, reruns_of
 from planmend.evaluation.recording.reruns import Changes, EnvRerun, TrialRerun
 from planmend.evaluation.recording.scripts import Script, blaming
-from planmend.evaluation.recording.witness import Witness, arguments_of
+from planmend.evaluation.recording.witness import Witness, arguments_of, id_of
 from planmend.evaluation.staging import Stage
 from planmend.percept import Percept
 
@@ -65,16 +64,6 @@ def _begun(script: Script, env: Any, observation: Any, options: Mapping[str, Any
     return Rollout(script.places[0], spec, *spaces, script.lines[0]["seed"], options, [observation])
 
 
-def _id_of(env: Any, action: Any) -> Any:
-    """Only a PDDL environment takes its actions by name."""
-    if not hasattr(env, "problem_files"):
-        return action
-    place = bisect_left(env.actions, action)
-    if place == len(env.actions) or env.actions[place] != action:
-        raise InputError(f"{action} can never apply, so it has no id in the action space")
-    return place
-
-
 def _of_env(script: Script, rerun: EnvRerun, ignored: Sequence[str]) -> Rollout:
     env, moments = rerun.env, checked(script, rerun, ignored)
     rollout = _begun(script, env, next(moments).observation, script.lines[0].get("options", {}))
@@ -83,7 +72,7 @@ def _of_env(script: Script, rerun: EnvRerun, ignored: Sequence[str]) -> Rollout:
             if "inject" in script.lines[step]:
                 rollout.check_spaces(env.observation_space, env.action_space)
             ends = "terminated" in line, "truncated" in line
-            rollout.add(_id_of(env, moves[0]), observation, line["reward"], *ends)
+            rollout.add(id_of(env, moves[0]), observation, line["reward"], *ends)
     return rollout
 
 
@@ -109,7 +98,7 @@ class _Follower:
         for step, (percept, taken) in enumerate(zip(episode.percepts, moves, strict=True)):
             for move in taken:
                 action = witness.action_in({"action": move})
-                rollout.add(_id_of(env, action), *env.step(action)[:4])
+                rollout.add(id_of(env, action), *env.step(action)[:4])
             if not self._agrees(env, percept):
                 raise InputError(
                     f"at step {step} the environment takes another course than the trial did, as "

@@ -122,11 +122,10 @@ class _Tap(gymnasium.Wrapper[Any, Any, Any, Any]):
     def _changes(self) -> Line:
         """Novelties come through `env.unwrapped`, past every wrapper, so they are looked for."""
         earlier, self._novelties = self._novelties, novelties_of(self._world)
-        if self._novelties == earlier:
-            return {}
-        if self._novelties[: len(earlier)] == earlier:
-            return {"inject": self._packed({"novelties": self._novelties[len(earlier) :]})}
-        return {"switch": self._packed({"novelties": self._novelties})}
+        if hasattr(self._world, "switch") and self._novelties[: len(earlier)] != earlier:
+            return {"switch": self._packed({"novelties": self._novelties})}
+        new = self._novelties[len(earlier) :]
+        return {"inject": self._packed({"novelties": new})} if new else {}
 
     def _packed(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """Making the world once more tells which files it needs."""

@@ -1,5 +1,6 @@
 """An environment of any family, told in the lines of a trace. Recording and replay share it."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from operator import index as as_index
 from typing import Any
@@ -49,6 +50,16 @@ def made_from(arguments: Mapping[str, Any], render_mode: str | None = None) -> A
     if options.get("chain") is not None:
         options["chain"] = made_from(options["chain"])
     return make(arguments["world"], **options)
+
+
+def id_of(env: Any, action: Any) -> Any:
+    """Return an action as a member of the action space. Only PDDL's have another form."""
+    if not isinstance(action, Action):
+        return action
+    place = bisect_left(env.actions, action)
+    if place == len(env.actions) or env.actions[place] != action:
+        raise InputError(f"{action} can never apply, so it has no id in the action space")
+    return place
 
 
 def ending_of(env: Any, outcome: Outcome) -> Any:
@@ -101,6 +112,8 @@ class Witness:
         if isinstance(told, list):
             # As it is, since an infinite push is allowed where actions are clipped.
             line["action"] = told
+        if self.family == "pddl" and self._is_foreign(told):
+            line["foreign"] = True
         line |= {"terminated": True} if terminated else {}
         line |= {"truncated": True} if truncated else {}
         return self._with_sensor(line, observation)
@@ -113,12 +126,16 @@ class Witness:
         if (action := as_action(told)) is None:
             raise InputError(f"{told!r:.60} is not the name of an action")
         if self.family == "pddl":
-            return action
+            return id_of(self.env, action) if self._is_foreign(action) else action
         if action.args or action.name not in self.env.action_names:
             raise InputError(
                 unknown("action", " ".join([action.name, *action.args]), self.env.action_names)
             )
         return self.env.action_names.index(action.name)
+
+    def _is_foreign(self, action: Action) -> bool:
+        """Ids cover all of a domain's problems, so one may name another problem's objects."""
+        return not all(name in self.env.task.init.objects for name in action.args)
 
     def _told(self, action: Any) -> Any:
         env = self.env

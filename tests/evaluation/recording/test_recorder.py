@@ -108,10 +108,12 @@ def test_repair_and_learn_read_a_recording_as_it_is():
     world = planmend.make("TinyMaze", novelties=["remapaction"], spare_actions=1)
     wander(Recorder(world, TRACE), 60, seed=0)
     assert run(f"repair TinyMaze {TRACE} --out mended.pddl --json")["edits"]
-    env = Recorder(planmend.make(BAKERY / "true.pddl", problems=BAKERY / "train-1.pddl"), "b.jsonl")
+    env = Recorder(
+        planmend.make(BAKERY / "true.pddl", problems=sorted(BAKERY.glob("train-*"))), "b.jsonl"
+    )
     wander(env, 80, seed=0)
     found = run(f"learn {BAKERY / 'believed.pddl'} b.jsonl --anew --out learnt.pddl --json")
-    assert found["steps"] == 80
+    assert found["steps"] == 80 - sum("foreign" in x for x in lines_in(Path("b.jsonl"))) < 80
     assert found["actions"]["walk"]
 
 
