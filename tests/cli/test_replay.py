@@ -76,6 +76,15 @@ def test_a_trace_cannot_name_code_or_write_outside_its_folder(make, complaint, m
     assert not Path("imported").exists()
 
 
+def test_only_the_user_may_name_a_rival_that_is_not_built_in():
+    run("record Bow-v0 --option rivals=random --episodes 1 --out shared.jsonl")
+    Path("marker.py").write_text("open('imported', 'w').close()")
+    Path("own.jsonl").write_text(Path("shared.jsonl").read_text().replace("random", "marker.py:A"))
+    assert "not allowed to run code" in run("replay own.jsonl --json", 2)["error"]
+    assert not Path("imported").exists()
+    assert run("replay own.jsonl --option rivals=random --json")["exact"]
+
+
 def test_a_damaged_trace_is_refused_with_its_line():
     lines = [json.dumps(line) + "\n" for line in lines_in(SAMPLES / "demonstrations.jsonl")]
     for text, complaint in [

@@ -54,6 +54,7 @@ class Game:
         self._env = Recorder(self.world, trace, agent="keyboard") if trace else self.world
         self._seed, self.rounds = stage.seed, list[Round]()
         self.unknown_keys = 0
+        self._typed = self._remark = ""
         self._begin()
 
     @property

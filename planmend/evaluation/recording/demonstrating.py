@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, nullcontext
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -19,9 +19,11 @@ from planmend.evaluation.guard import AgentFault, Guard
 from planmend.evaluation.player import Player
 from planmend.evaluation.recording.reruns import forget_earlier_episodes
 from planmend.evaluation.recording.resuming import Tally, resume
+from planmend.evaluation.serving.launching import is_remote
 from planmend.evaluation.sweep import processes
 from planmend.evaluation.tracing import episode_lines, shows_sensor, trial_header
 from planmend.evaluation.trial import Failure, Trial, _seeded_globals, prepare_trial
+from planmend.evaluation.turns import with_turns
 from planmend.traces.recording import TraceFile, text_of
 
 _JOBS_A_WORKER = 8
@@ -72,7 +74,10 @@ class _Demonstrator:
         except AgentFault as fault:
             failure = Failure(fault.kind, fault.message, fault.place, number, episode.steps)
             return {"failure": str(failure)}
-        text = text_of(episode_lines(episode, self._with_sensor))
+        finally:
+            player.close()
+        lines = episode_lines(episode, self._with_sensor)
+        text = text_of(with_turns(lines, replace(trial, episodes=[episode])))
         return {"text": text, "steps": episode.steps, "solved": episode.solved}
 
 
@@ -83,14 +88,15 @@ def demonstrate(
     demonstrator = _Demonstrator(order)
     header = trial_header(demonstrator.trial)
     header["trial"]["independent"] = True
-    opening = text_of([header])
+    opening = text_of(with_turns([header], demonstrator.trial))
     tally = resume(path, opening)
     delivery, file = Delivery(tally, tally.episodes), TraceFile(path)
     numbers = range(tally.episodes + 1, order.episodes + 1)
+    is_outside = is_remote(order.agent)
     worth = min(os.cpu_count() or 1, len(numbers) // _EPISODES_WORTH_A_WORKER)
-    count = max(1, min(workers or worth, len(numbers)))
-    # A user's agent always gets a worker, where sets of names have a fixed order.
-    is_here = count == 1 and demonstrator.trial.entrant.is_built_in
+    count = max(1, min(workers or (1 if is_outside else worth), len(numbers)))
+    # A user's Python always gets a worker, where sets of names have a fixed order.
+    is_here = count == 1 and (demonstrator.trial.entrant.is_built_in or is_outside)
     answers = (demonstrator.play(n) for n in numbers) if is_here else _farmed(order, numbers, count)
     with closing(answers):
         for answer in answers:

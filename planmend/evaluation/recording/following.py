@@ -11,7 +11,7 @@ from planmend.envs.registry import family_of
 from planmend.errors import InputError
 from planmend.evaluation.arenas.base import Active
 from planmend.evaluation.recording.replaying import checked, reruns_of
-from planmend.evaluation.recording.reruns import Changes, EnvRerun, TrialRerun
+from planmend.evaluation.recording.reruns import ROLES, Changes, EnvRerun, TrialRerun
 from planmend.evaluation.recording.scripts import Script, blaming
 from planmend.evaluation.recording.witness import Witness, arguments_of, id_of
 from planmend.evaluation.staging import Stage
@@ -111,11 +111,15 @@ class _Follower:
             return bool(percept.state.atoms <= env.symbolic_state().atoms)
         if self._family == "point" and percept.ending:
             return bool(env.ending == percept.ending)
-        return bool(env.symbolic_state() == percept.state)
+        # The oracle also sees what only pictures tell apart.
+        looks = (env.symbolic_state, getattr(env, "true_state", env.symbolic_state))
+        return any(look() == percept.state for look in looks)
 
     def _witness(self, active: Active) -> Witness:
         if active not in self._witnesses:
             rerun = self.rerun
+            if any(map(rerun.options.get, ROLES)):
+                raise InputError("a Minari data set has one agent, and this world is shared")
             if rerun.is_scrambled:
                 raise InputError("no environment has the names of a scrambled trial")
             world, novelties = (

@@ -17,6 +17,7 @@ from planmend.errors import InputError, whole_number
 from planmend.evaluation.agent_loading import Entrant
 from planmend.evaluation.arenas import open_arena
 from planmend.evaluation.arenas.base import Arena
+from planmend.evaluation.arenas.others import _PLAYERS
 from planmend.evaluation.arenas.symbolic import as_action
 from planmend.evaluation.episodes import Episode, Referee
 from planmend.evaluation.player import Player
@@ -28,6 +29,8 @@ from planmend.evaluation.staging import Shot
 from planmend.evaluation.tracing import Line, episode_lines, shows_sensor
 from planmend.mechanics.point import HIGHEST, LOWEST, Dynamics, Stretch
 
+ROLES = frozenset({"rivals", "partners"})
+"""The options that name agents."""
 _ANY_EPISODE = 10**8
 _TRIAL_STEPS_A_SECOND = 5
 
@@ -104,7 +107,7 @@ class TrialRerun:
         named = list(told.get("novelties", ()))
         recipe = unpacked(told["trial"], scratch) if "trial" in told else {}
         self.is_scrambled = bool(recipe.get("scramble", "scrambled" in named))
-        self.world = changes.world or recipe.get("world", told["world"])
+        self.world: Any = changes.world or recipe.get("world", told["world"])
         self.novelties = list(changes.novelties or recipe.get("novelties", named))
         self.options = {**recipe.get("options", {}), **changes.options}
         self.seed = whole_number("seed", told.get("seed", 0), 0)
@@ -113,6 +116,8 @@ class TrialRerun:
                 "a scrambled trial's trace does not name its novelties; give each with --novelty, "
                 "or a true domain with --option true_domain=FILE"
             )
+        for role in ROLES.difference(changes.options):
+            _check_built_in(role, self.options.get(role))
         self.arena = open_arena(
             self.world, self.novelties, self.seed, self.is_scrambled, self.options
         )
@@ -180,6 +185,17 @@ def forget_earlier_episodes(arena: Arena) -> None:
     """A drift would go on from the last episode, but not past a reset."""
     arena.switch(())
     arena.reset(0)
+
+
+def _check_built_in(role: str, given: Any) -> None:
+    """Any other agent is code, which only the user may name."""
+    names = given.split(",") if isinstance(given, str) else given
+    for name in () if not given or isinstance(given, int) else names:
+        if not (isinstance(name, str) and name.strip() in _PLAYERS):
+            raise InputError(
+                f"{role}: {name!r:.80} is not built in, and a trace is not allowed to run code; "
+                f"if you trust it, name the agents yourself with --option {role}=..."
+            )
 
 
 def _action_in(line: Line) -> Any:
