@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
+from weakref import finalize
 
 from planmend.agents import AGENTS, AgentKind
 from planmend.agents.planner import DEFAULT_TIMEOUT
@@ -48,6 +49,7 @@ class Other:
         self._guard = None if entrant.is_built_in else Guard(DEFAULT_CALL_LIMIT)
         self._player = Player(entrant, self._guard)
         self._prior, self._percept = prior, first
+        finalize(self, self._player.close)
 
     def act(self, truth: Model) -> str | None:
         """Return an action's name, or None to leave."""

@@ -101,7 +101,22 @@ class SharedArena(GridArena):
     def _look(self, agents: Sequence[int]) -> list[Percept]:
         crowd = self._crowd
         readings = crowd.look()
-        return [self._percepts.of(agent, crowd.sensor.pick(readings, agent)) for agent in agents]
+        self.env._batch.grids[0] = crowd.views.grids[_OWN]  # For the varieties in sight.
+        percepts = [self._percepts.of(a, crowd.sensor.pick(readings, a)) for a in agents]
+        return [
+            self._unsealed(agent, percept)
+            if agent != _OWN and self._entrants[agent - 1].is_told_the_rules
+            else percept
+            for agent, percept in zip(agents, percepts, strict=True)
+        ]
+
+    def unsealed(self, percept: Percept) -> Percept:
+        return self._unsealed(_OWN, percept)
+
+    def _unsealed(self, agent: int, percept: Percept) -> Percept:
+        if not self._crowd.world.varieties:
+            return percept
+        return Percepts(self._crowd, names_varieties=True).of(agent, percept.observation)
 
     def exposed(self) -> bool:
         """Only the agent's own turn counts: what the others do is no evidence of any rule."""
@@ -115,14 +130,15 @@ class SharedArena(GridArena):
         return not allows(self._usual.model, before, self._chosen, seen)
 
     def fresh_starts(self, seeds: Sequence[int]) -> Iterator[Percept]:
-        return map(_alone, super().fresh_starts(seeds))
+        """A model is scored with nobody in the way."""
+        for seed in seeds:
+            self.reset(seed)
+            self._crowd.begin([_OWN])
+            yield self._look([_OWN])[0]
 
     def documents(self, model: Any, start: Percept) -> dict[str, str]:
-        return super().documents(model, _alone(start))
+        alone = start.company.without if start.company else start.state
+        return super().documents(model, replace(start, state=alone))
 
     def scene(self) -> Scene:
         return crowd_scene(self._crowd, _OWN)
-
-
-def _alone(percept: Percept) -> Percept:
-    return replace(percept, state=percept.company.without) if percept.company else percept

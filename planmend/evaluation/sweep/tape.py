@@ -56,7 +56,7 @@ class Recorder:
         if alarms:
             moment["surprise"] = [_clipped(alarm.what) for alarm in alarms]
         if episode.steps:
-            action, (before, after) = episode.actions[-1], episode.percepts
+            action, (before, after) = episode.actions[-1], _last_step(episode)
             moment["taken"] = [action.name, *action.args] if isinstance(action, Action) else action
             moment["check"] = check_value(after)
             tidy = replace(_outcome(after), cost=round(after.cost, 6))
@@ -113,13 +113,21 @@ def check_value(percept: Percept) -> list[Any]:
     return [bool(percept.succeeded), round(float(percept.cost), 6), percept.ending]
 
 
+def _last_step(episode: Episode) -> tuple[Percept, Percept]:
+    """Among others, the step is the agent's own turn."""
+    before, after = episode.percepts
+    if company := after.company:
+        return replace(before, state=company.before), replace(after, state=company.after)
+    return before, after
+
+
 def _outcome(percept: Percept) -> Outcome:
     return Outcome(percept.state, percept.succeeded, percept.cost, percept.ending == "death")
 
 
 def _prediction(model: Model, episode: Episode, alarms: Sequence[Alarm]) -> str | None:
     """Say what the model expected of the last action, or None if just what happened."""
-    before, after = episode.percepts
+    before, after = _last_step(episode)
     transitions = (getattr(alarm.surprise, "transition", None) for alarm in alarms)
     transition = next(filter(None, transitions), None)
     if model.hidden and not alarms:

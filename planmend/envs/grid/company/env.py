@@ -82,7 +82,7 @@ class SharedEnv:
 
     @property
     def item_names(self) -> list[str]:
-        return list(self._crowd.world.items)
+        return list(self._crowd.world.shown_items)
 
     def observation_space(self, agent: str) -> Space[Any]:
         self._number(agent)

@@ -15,6 +15,7 @@ class Overview:
 
     def __init__(self, world: World, agents: int, spare_items: int) -> None:
         self._slots = slots = len(Slots(world, spare_items, 0).item_names)
+        self._shown_ids = np.array([*map(world.items.index, world.shown_as)])
         height, width = world.layout.shape
         own = [1, height, width, 3, slots, *[k.LARGEST_COUNT] * slots]
         high = np.concatenate([np.full(height * width, slots - 1), own * agents])
@@ -25,4 +26,4 @@ class Overview:
         is_there = np.isin(np.arange(len(crowd.rows)), crowd.standing)[:, None]
         pose = crowd.rows[:, k.ROW : k.SELECTED + 1] + np.array([0, 0, 0, -k.NOTHING])
         own = np.hstack([is_there, pose, counts_by_slot(crowd.views, self._slots)]) * is_there
-        return np.concatenate([crowd.ground.ravel(), own.ravel()]).astype(np.int32)
+        return np.concatenate([self._shown_ids[crowd.ground.ravel()], own.ravel()]).astype(np.int32)

@@ -16,9 +16,9 @@ from planmend.percept import Company, Percept
 
 
 class Percepts:
-    def __init__(self, crowd: Crowd) -> None:
+    def __init__(self, crowd: Crowd, names_varieties: bool = False) -> None:
         self._crowd = crowd
-        self._symbolic = Symbolic(crowd.world)
+        self._symbolic = Symbolic(crowd.world, names_varieties)
         self._goal = lift_goal(crowd.world)
 
     def of(self, agent: int, observation: Any) -> Percept:
