@@ -23,8 +23,11 @@ _LINE_LIMIT = "PLANMEND_MAX_LINE_KB"
 _CHUNK_BYTES = 2**16
 _LONGEST_NAME = 256
 _BARE_NAME = re.compile(r"[^\W\d][^\s()]*")
-_PAUSES = {False: (0.0, 0.5), True: (0.05, 2.0)}
-"""Seconds of silence that end a sure name and a doubtful one, by whether the client ends lines."""
+_PAUSES = {False: (0.0, 0.5, 10.0), True: (0.05, 2.0, inf)}
+"""Seconds of silence that end a sure name, a doubtful one and the mere start of one.
+
+The key is whether the client's last request had a newline.
+"""
 _KEEPALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 6}
 
 
@@ -179,11 +182,12 @@ class Channel:
         if not _BARE_NAME.fullmatch(word := text.rstrip()):
             return inf
         names = [name for name in map(str.lower, self._names()) if name.startswith(word)]
-        sure, doubtful = _PAUSES[self._ends_lines]
+        if f"{word} " in names and word not in names:
+            return inf
+        sure, doubtful, unfinished = _PAUSES[self._ends_lines]
         if word in names:
             return sure if text != word or set(names) == {word} else doubtful
-        # The start of a name is waited for, and only what can become none is refused.
-        return inf if names else doubtful
+        return unfinished if names else doubtful
 
     def _receive(self, patience: float) -> bool:
         """Return whether more came in time."""

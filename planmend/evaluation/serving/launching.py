@@ -30,6 +30,8 @@ def is_remote(agent: str) -> bool:
 
 def remote_builder(agent: str) -> Callable[..., Any]:
     """Check all that can be checked before the trial, and return what builds the agent."""
+    from planmend.evaluation.serving.remote import RemoteAgent
+
     kind, _, rest = agent.partition(":")
     line_limit()
     try:
@@ -39,8 +41,6 @@ def remote_builder(agent: str) -> Callable[..., Any]:
         raise InputError(f"agent {agent}: {error}") from None
 
     def build(prior: Any, seed: int = 0) -> Any:
-        from planmend.evaluation.serving.remote import RemoteAgent
-
         return RemoteAgent(prior, Peer(host, port, command, seed))
 
     return build

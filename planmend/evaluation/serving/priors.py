@@ -1,7 +1,7 @@
 """A family's model as text for a client, and a client's mended one as a model again."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -33,8 +33,9 @@ class Prior:
         if isinstance(model, Physics):
             return {"parameters": asdict(model)}
         machine = model.machine
-        # A name with no dot is a sensor's reading.
-        slots = {name: slot for name, slot in machine.slots.items() if "." in name}
+        # The other slots are working values, such as a force or a reading.
+        given = {f"{at}{part.name}.{own.name}" for at, part in model.placed for own in fields(part)}
+        slots = {name: slot for name, slot in machine.slots.items() if name in given}
         parameters = {name: machine.initial.item(slot) for name, slot in slots.items()}
         return {"domain": self._goal_order[0], "parameters": parameters}
 
@@ -51,7 +52,8 @@ class Prior:
     def with_domain(self, text: str, offered: Mapping[str, tuple[Parameter, ...]]) -> Model:
         if not isinstance(self.model, Model):
             raise InputError("domain: this world's model is mended through its parameters")
-        return model_from_export(parse_domain(text), self.model, offered)
+        domain = parse_domain("\n".join(text.removeprefix("\ufeff").splitlines()))
+        return model_from_export(domain, self.model, offered)
 
     def with_parameters(self, values: Mapping[str, Any]) -> ControlTask | Physics:
         model = self.model

@@ -82,7 +82,7 @@ def test_a_reported_domain_is_scored_and_written(tmp_path, is_mended):
         domain = ask("prior")["domain"]
         assert "domain:1:" in ask(request="report", domain="(define")["error"]
         if is_mended:
-            domain = (BAKERY / "true.pddl").read_text()
+            domain = "\ufeff" + (BAKERY / "true.pddl").read_text().replace("\n", "\r\n")
         assert ask("(knead)")["info"]["result"] is False
         assert "takes 2 arguments" in ask("(walk)")["error"]
         assert ask(request="reset", domain=domain)["finished"]
@@ -119,7 +119,7 @@ def test_a_client_that_vanishes_or_hangs_fails_its_trial():
     failure = scored(lambda ask: ask("Up"), "TinyMaze").failure
     assert (failure.kind, failure.step) == ("crashed", 1)
     assert failure.message == "the agent closed its connection before the trial was over"
-    failure = scored(lambda ask: ask.replies.readline(), "TinyMaze", call_limit=0.3).failure
+    failure = scored(lambda ask: ask.replies.readline(), "TinyMaze", call_limit=1).failure
     assert failure.kind == "timeout" and "the agent made no move" in failure.message
 
 
@@ -143,7 +143,7 @@ def test_a_sweep_starts_the_command_for_each_trial(tmp_path):
     ("source", "limit", "kind", "message"),
     [
         ("raise SystemExit(3)", 60, "crashed", "exited with status 3 before it connected"),
-        ("import time; time.sleep(600)", 0.2, "timeout", "did not connect"),
+        ("import time; time.sleep(600)", 0.5, "timeout", "did not connect"),
     ],
 )
 def test_a_command_that_goes_wrong_is_not_left_running(tmp_path, source, limit, kind, message):
