@@ -1,7 +1,7 @@
 """A family's model as text for a client, and a client's mended one as a model again."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields, is_dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -37,7 +37,7 @@ class Prior:
         given = {f"{at}{part.name}.{own.name}" for at, part in model.placed for own in fields(part)}
         slots = {name: slot for name, slot in machine.slots.items() if name in given}
         parameters = {name: machine.initial.item(slot) for name, slot in slots.items()}
-        return {"domain": self._goal_order[0], "parameters": parameters}
+        return {"domain": self._goal_order[0], "parameters": parameters, "task": _described(model)}
 
     def problem(self, state: State, goal: Formula) -> Reply:
         """Return the task of reaching the goal from this state, in the prior's words."""
@@ -85,3 +85,13 @@ class Prior:
 
         assert isinstance(self.model, ControlTask)
         return pddl_files(self.model, self.model.machine.initial)
+
+
+def _described(value: Any) -> Any:
+    """Return a control task, or any piece of one, as data that names each piece's kind."""
+    if is_dataclass(value):
+        own = {field.name: _described(getattr(value, field.name)) for field in fields(value)}
+        return {"kind": type(value).__name__, **own}
+    if isinstance(value, Mapping):
+        return {key: _described(part) for key, part in value.items()}
+    return list(map(_described, value)) if isinstance(value, list | tuple) else value

@@ -4,6 +4,7 @@ import socket
 import struct
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import asdict
 
 import pytest
 
@@ -180,3 +181,11 @@ def test_rude_clients_harm_no_other_and_leave_nothing_behind():
             deaf.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
         wait_until(lambda: server.client_count == 1)
         assert polite("Left")["reward"] == -1
+
+
+def test_a_control_prior_says_where_the_goals_are():
+    with connected("DragRace") as ask:
+        task = ask("prior")["task"]
+    usual = planmend.make("DragRace").task
+    assert task["goals"] == as_sent([{"kind": "Goal", **asdict(goal)} for goal in usual.goals])
+    assert (task["tick"], len(task["parts"])) == (usual.tick, len(usual.parts))
