@@ -15,11 +15,15 @@ class AgentKind:
     build: Callable[..., Any]
     about: str
     is_told_the_rules: bool = False
+    reads_pictures: bool = False
+    """Whether it gets a grid's raster, unless a trial names another observation."""
 
 
 AGENTS = {
     "repair": AgentKind(RepairAgent, "Plans, notices what changed, experiments, mends its model"),
-    "hybrid": AgentKind(HybridAgent, "Repairs, and learns an executor where no repair works"),
+    "hybrid": AgentKind(
+        HybridAgent, "Repairs, and learns an executor where no repair works", reads_pictures=True
+    ),
     "planner": AgentKind(PlannerAgent, "Plans and replans, but never mends its model"),
     "oracle": AgentKind(OracleAgent, "Plans optimally with the true rules", is_told_the_rules=True),
 }

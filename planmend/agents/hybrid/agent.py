@@ -46,13 +46,11 @@ class HybridAgent:
         self._resting: Mind | None = None
         """The mind that handed over, until an executor has had a success."""
         self._first_looks = self._sight.facts
-        self._failed: dict[Executor, None] = {}
-        """Those whose operator has failed since the last episode that was solved."""
         self._lost_episodes = 0
 
     @property
     def model(self) -> Model:
-        model = self._lift(self._mind.model)
+        model = self._workshop.lifted(self._mind.model)
         return replace(model, sensed=self._first_looks) if self._first_looks else model
 
     @property
@@ -65,7 +63,6 @@ class HybridAgent:
 
     def start(self, percept: Percept) -> None:
         self._run: _Run | None = None
-        self._asked: set[Executor] = set()
         self._end_fruitless_practice()
         self._workshop.start_episode()
         self._sight.start(percept)
@@ -75,6 +72,9 @@ class HybridAgent:
         if not self._learn_to_see():
             self._mind.start(self._percept)
         self._listen()
+        for executor in self._workshop.executors:
+            if not executor.is_engaged and self._mind.blames_chance(executor.operator.latest.name):
+                self._review(executor)
         if self._lost_episodes >= _LOST_EPISODES and self._hand_over():
             self._lost_episodes = _LOST_EPISODES - 2
         self._lost_episodes += 1
@@ -115,9 +115,12 @@ class HybridAgent:
         if not self._run:
             self._look(percept)
         if percept.ending == "goal":
-            self._lost_episodes, self._failed = 0, {}
+            self._lost_episodes = 0
+            self._workshop.failed.clear()
         if verdict and surprise and not (verdict.has_worked or verdict.executor.is_engaged):
-            self._review(verdict.executor)
+            verdict.executor.surprises += 1
+            if verdict.executor.surprises % _SURPRISES_A_REVIEW == 0:
+                self._review(verdict.executor)
 
     def _as_transition(self, action: Action, percept: Percept) -> Transition:
         before, (episode, step) = self._mind.state, self._mind.moment
@@ -134,7 +137,7 @@ class HybridAgent:
             if executor.is_engaged:
                 self._resting = None
             return
-        self._failed[executor] = None
+        self._workshop.failed[executor] = None
         is_first = not (executor.is_engaged or executor.was_asked or executor.surprises)
         if is_first and self._workshop.share_routines(executor):
             executor.engage(is_asked=False)
@@ -152,8 +155,7 @@ class HybridAgent:
             executor.advance(self._mind.state, observed.cost)
 
     def _review(self, executor: Executor) -> None:
-        executor.surprises += 1
-        if executor.surprises % _SURPRISES_A_REVIEW == 0 and executor.is_convinced():
+        if executor.is_convinced():
             executor.engage(is_asked=False)
             self._rethink()
 
@@ -177,41 +179,26 @@ class HybridAgent:
         return True
 
     def _hand_over(self) -> bool:
-        """Engage the executors of failed operators, if there is a plan with those working."""
-        waiting = self._waiting()
+        """Engage the executors of failed operators, if there is a plan with those working.
+
+        Return whether repair has reason to think again.
+        """
+        workshop, mind = self._workshop, self._mind
+        has_held_back = workshop.has_a_better_idea(mind.model)
+        waiting = workshop.waiting(mind.model)
         by_action: dict[str, list[Executor]] = {}
         for executor in waiting:
             by_action.setdefault(executor.operator.latest.name, []).append(executor)
-        self._asked.update(waiting)
         for chosen in (*by_action.values(), *[waiting] * (len(by_action) > 1)):
-            restored = {e.operator.latest.name: e.operator.behaviour for e in chosen}
-            if self._mind.could_plan_with(restored):
-                self._asked.difference_update(set(waiting) - set(chosen))
+            if mind.could_plan_with({e.operator.latest.name: e.operator.behaviour for e in chosen}):
+                workshop.considered.update(chosen)
                 for executor in chosen:
                     executor.engage(is_asked=True)
-                self._resting = self._resting or self._mind
+                self._resting = self._resting or mind
                 self._rethink()
                 return True
-        # Repair may have held back for an executor's sake.
-        return any(not executor.was_asked for executor in waiting) and self._is_skilled
-
-    def _waiting(self) -> list[Executor]:
-        actions = self._mind.model.actions
-        return [
-            executor
-            for executor in self._failed
-            if not (executor.is_engaged or executor in self._asked)
-            and (own := actions.get(executor.operator.latest.name))
-            and own.name == executor.operator.behaviour.name
-        ]
-
-    @property
-    def _is_skilled(self) -> bool:
-        return any(e.is_engaged and e.routine for e in self._workshop.executors)
-
-    def _has_a_better_idea(self) -> bool:
-        """Once one hidden cause is known, the next failure is likely to have one too."""
-        return self._is_skilled and any(not executor.was_asked for executor in self._waiting())
+        workshop.considered.update(waiting)
+        return has_held_back
 
     def _end_fruitless_practice(self) -> None:
         """Repair goes first again, and goes on from where it gave up."""
@@ -250,10 +237,7 @@ class HybridAgent:
 
     def _new_mind(self) -> Mind:
         prior, past = self._sight.with_looks(self._prior), self._journal.episodes_dropped
-        return Mind(prior, self._timeout, self._lift, self._has_a_better_idea, past)
-
-    def _lift(self, model: Model) -> Model:
-        return lifting.lifted(model, self._workshop.executors)
+        return Mind(prior, self._timeout, self._workshop, past)
 
     def _tell(self, entry: Entry) -> None:
         self._journal.add(entry)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
 from heapq import heapify, heappop, heappush
-from math import exp, lgamma, log
+from math import exp, inf, lgamma, log
 from typing import NamedTuple
 
 from planmend.agents.hybrid.guesses import Alphabet, Word
@@ -19,6 +19,7 @@ _FLUKE = log(0.003)
 """Of a success that a routine does not account for."""
 _UNRELIABLE = 0.1
 """The prior that the right routine fails now and then."""
+_FAR_BEHIND = log(20)
 _HINT = log(0.3)
 _FIRST_GUESSES, _GUESSES_A_SETBACK = 2500, 4
 
@@ -127,13 +128,32 @@ class Evidence:
         """Make a routine less likely to be chosen, until the next success."""
         self._setbacks[routine] = self._setbacks.get(routine, 0.0) + log(factor)
 
+    def leaders(self, count: int) -> list[Routine]:
+        """Return the likeliest routines, down to those that are far behind the first."""
+        taken = []
+        while len(taken) < count:
+            self.likeliest()
+            taken.append(heappop(self._ranking))
+            if taken[-1][0] > taken[0][0] + _FAR_BEHIND:
+                break
+        for entry in taken:
+            heappush(self._ranking, entry)
+        return [entry[-1] for entry in taken]
+
+    def promise(self, routine: Routine, history: Word) -> float:
+        """Return the log-odds, up to a constant, that a try after this history works."""
+        endings = (history[len(history) - n :] for n in range(min(len(history), _INDEXED)))
+        tested = {routine, *(Routine(lead, routine.last) for lead in endings)}
+        scores = sorted(self.score(own) + self._setbacks.get(own, 0.0) for own in tested)
+        return scores[-1] + log(sum(exp(score - scores[-1]) for score in scores))
+
     def likeliest(self) -> Routine:
         """Scores only ever fall, so an old one bounds the present one."""
         most = _FIRST_GUESSES + _GUESSES_A_SETBACK * len(self._setbacks)
         while True:
-            bound, *_, routine = self._ranking[0]
+            bound, *_, routine = self._ranking[0] if self._ranking else (inf, self.plain)
             word = self._alphabet.word(self._guessed)
-            if self._guessed < most and self._alphabet.prior(word) > -bound:
+            if bound == inf or (self._guessed < most and self._alphabet.prior(word) > -bound):
                 self._guessed += 1
                 for last in self._lasts:
                     for memory in Memory if word else (Memory.NONE,):

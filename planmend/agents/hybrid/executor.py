@@ -13,7 +13,7 @@ from planmend.planning.state import State
 
 _TRIED, _IMPOSSIBLE = 0.03, 1e-30
 """What it does to a routine's chance of being chosen again before the next success."""
-_MOST_IMPOSSIBLE = 400
+_LEADERS, _MOST_ROUNDS = 10, 60
 _ATTEMPTS_UNASKED, _ATTEMPTS_ONCE_PROVEN = 8, 60
 """The failures in a row after which it leaves the matter to repair."""
 _FAILURES_OF_A_CHANGE = 4
@@ -122,29 +122,45 @@ class Executor:
         self.stop()
 
     def _next_attempt(self, state: State, playground: Playground) -> list[Step]:
-        operator, evidence = self.operator, self.evidence
+        evidence = self.evidence
         self._note_failure()
         most = _ATTEMPTS_ONCE_PROVEN if evidence.successes else _ATTEMPTS_UNASKED
         if self._attempts >= most and not self.is_on_its_own:
             return []
         self._attempts += 1
-        evidence.suggest(operator.routines)
-        for _ in range(_MOST_IMPOSSIBLE):
-            # The operator is tried alone once an episode, in case the novelty has ended.
-            is_check = self._is_check_due and self.routine is not None
-            routine = evidence.plain if is_check else evidence.likeliest()
-            self._is_check_due = False
-            rest = routine.left_after(operator.history, operator.since)
-            whole = routine.lead if routine.memory is Memory.NONE else rest
-            words = (operator.alphabet.read(lead + routine.last) for lead in (whole, rest))
-            ends = (state, *words)
-            is_known = routine == self.routine or routine in operator.routines
-            may_spend = is_known or self._attempts > _ATTEMPTS_BEFORE_SPENDING
-            if way := playground.way(*ends, False) or (may_spend and playground.way(*ends, True)):
-                self._chosen, self._paid = routine, 0.0
-                return way
-            evidence.set_back(routine, _IMPOSSIBLE)
+        evidence.suggest(self.operator.routines)
+        # The operator is tried alone once an episode, in case the novelty has ended.
+        is_check, self._is_check_due = self._is_check_due and self.routine is not None, False
+        for _ in range(_MOST_ROUNDS):
+            options = [evidence.plain] if is_check else evidence.leaders(_LEADERS)
+            ways = {routine: self._way_for(routine, state, playground) for routine in options}
+            for routine in (routine for routine, way in ways.items() if not way):
+                evidence.set_back(routine, _IMPOSSIBLE)
+            worths = {routine: self._worth(routine, way) for routine, way in ways.items() if way}
+            if worths:
+                self._chosen, self._paid = max(worths, key=worths.__getitem__), 0.0
+                return ways[self._chosen]
+            is_check = False
         return []
+
+    def _way_for(self, routine: Routine, state: State, playground: Playground) -> list[Step]:
+        operator = self.operator
+        rest = routine.left_after(operator.history, operator.since)
+        whole = routine.lead if routine.memory is Memory.NONE else rest
+        ends = (
+            operator.alphabet.read(whole + routine.last),
+            operator.alphabet.read(rest + routine.last),
+        )
+        way = playground.way(state, *ends, may_spend=False)
+        is_known = routine == self.routine or routine in operator.routines
+        if not way and (is_known or self._attempts > _ATTEMPTS_BEFORE_SPENDING):
+            return playground.way(state, *ends, may_spend=True)
+        return way
+
+    def _worth(self, routine: Routine, way: list[Step]) -> float:
+        """Return the log of a way's chance of success for each step that it takes."""
+        lead = self.operator.alphabet.spell(tuple(action.name for action, _ in way[:-1]))
+        return self.evidence.promise(routine, self.operator.history + lead) - log(len(way))
 
     def _note_failure(self) -> None:
         if self._chosen is None:

@@ -6,30 +6,36 @@ from math import log
 
 from planmend.planning.formulas import SetAtom
 from planmend.planning.model import Behaviour, Model
+from planmend.planning.prediction import outcomes
+from planmend.planning.state import State
 
 Word = str
 """A sequence of actions, one character each, so that matching runs at the speed of strings."""
 
-_MOVES, _ACTS_ON_THINGS, _OTHER = 3.0, 3.0, 0.5
+_MOVES, _ACTS_ON_THINGS, _APPLIES, _OTHER = 3.0, 3.0, 1.5, 0.3
 _VARIETY = 8.0
 """The strength of a Pólya urn: the lower it is, the likelier an action is to come again."""
-_LONGEST_RUN = 32
-_RUNS = 0.2
-"""The share of the prior that goes to one action many times over."""
+_RUN_LENGTHS = (4, 8, 16, 32)
+"""A run of one action also tries all shorter ones."""
+_RUNS, _OWN_RUNS = 0.2, 2.0
+"""The weight of one action many times over, and that of the operator itself."""
 
 
 class Alphabet:
     """Gives each action a letter, and each word a log-probability."""
 
-    def __init__(self, model: Model, operator: str) -> None:
+    def __init__(self, model: Model, operator: str, state: State) -> None:
+        """`state` is where the operator failed."""
         self.names: dict[Word, str] = {}
         self._letters: dict[str, Word] = {}
         weights = {
-            self.letter(name): _MOVES if name == operator else _relevance(behaviour, model)
+            self.letter(name): _MOVES if name == operator else _relevance(behaviour, model, state)
             for name, behaviour in model.actions.items()
         }
+        self._own = self.letter(operator)
         total = sum(weights.values())
         self._shares = {letter: weight / total for letter, weight in weights.items()}
+        self._priors: dict[Word, float] = {}
         self._listed: list[Word] = []
         self._rest = merge(self._mixed(), self._runs())
 
@@ -52,15 +58,18 @@ class Alphabet:
         return self._listed[rank]
 
     def prior(self, word: Word) -> float:
-        if len(word) > 1 and len(set(word)) == 1:
-            return log(_RUNS * self._share(word[0]) / len(word) ** 2)
-        return sum(self._growth(word[:i], letter) for i, letter in enumerate(word))
+        if word not in self._priors:
+            prior = sum(self._growth(word[:i], letter) for i, letter in enumerate(word))
+            if len(word) > 2 and len(set(word)) == 1:
+                weight = _OWN_RUNS if word[0] == self._own else _RUNS
+                prior = max(prior, log(weight * self._share(word[0]) / len(word) ** 2))
+            self._priors[word] = prior
+        return self._priors[word]
 
     def _share(self, letter: Word) -> float:
         return self._shares.get(letter) or min(self._shares.values())
 
     def _growth(self, word: Word, letter: Word) -> float:
-        """A longer word is also dearer to try."""
         drawn = (_VARIETY * self._share(letter) + word.count(letter)) / (_VARIETY + len(word))
         return log(drawn * (len(word) + 1) / (len(word) + 3))
 
@@ -68,13 +77,12 @@ class Alphabet:
         waiting = [(0.0, "")]
         while True:
             surprisal, word = heappop(waiting)
-            if len(word) < 2 or len(set(word)) > 1 or len(self._shares) == 1:
-                yield surprisal, word
+            yield surprisal, word
             for letter in self._shares:
                 heappush(waiting, (surprisal - self._growth(word, letter), word + letter))
 
     def _runs(self) -> list[tuple[float, Word]]:
-        runs = (letter * n for letter in self._shares for n in range(2, _LONGEST_RUN + 1))
+        runs = (letter * n for letter in self._shares for n in _RUN_LENGTHS)
         return sorted((-self.prior(run), run) for run in runs)
 
 
@@ -86,8 +94,10 @@ def moves(behaviour: Behaviour, model: Model) -> bool:
     )
 
 
-def _relevance(behaviour: Behaviour, model: Model) -> float:
+def _relevance(behaviour: Behaviour, model: Model, state: State) -> float:
     if moves(behaviour, model):
         return _MOVES
     is_situated = behaviour.parameters or any(case.parameters for case in behaviour.cases)
-    return _ACTS_ON_THINGS if is_situated or behaviour.is_inert else _OTHER
+    if is_situated or behaviour.is_inert:
+        return _ACTS_ON_THINGS
+    return _APPLIES if next(outcomes(behaviour, (), state)).succeeded else _OTHER

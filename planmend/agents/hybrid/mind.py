@@ -1,27 +1,34 @@
 """The repair agent inside the hybrid, which can sit out the steps of an executor."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Protocol
 
 from planmend.agents.repair import RepairAgent
 from planmend.percept import Percept
+from planmend.planning.export import Probe
 from planmend.planning.model import Action, Behaviour, Model
 from planmend.planning.state import Change, State
 
 
+class Skills(Protocol):
+    """What repair gets from the executors."""
+
+    def lifted(self, model: Model) -> Model:
+        """Return the model with their operators."""
+
+    def errands(self) -> Sequence[Probe]:
+        """Return where they want to practise in an episode that is lost anyway."""
+
+    def has_a_better_idea(self, model: Model) -> bool:
+        """Whether they should go before repair's experiments."""
+
+
 class Mind(RepairAgent):
-    def __init__(
-        self,
-        prior: Model,
-        timeout: float,
-        lift: Callable[[Model], Model],
-        has_a_better_idea: Callable[[], bool],
-        episodes_before: int = 0,
-    ) -> None:
-        """`lift` adds the executors' operators. With a better idea, it does not explore in need."""
+    def __init__(self, prior: Model, timeout: float, skills: Skills, episodes_before: int) -> None:
         super().__init__(prior, timeout)
-        self._lift, self._has_a_better_idea = lift, has_a_better_idea
+        self._skills = skills
         self._episode = episodes_before
         self._held: tuple[State, deque[Action], int] | None = None
 
@@ -59,11 +66,21 @@ class Mind(RepairAgent):
             self._reconsider()
         self._notice_names()
 
+    def blames_chance(self, action: str) -> bool:
+        """Whether its repair of an action speaks of chance, or leaves something unexplained."""
+        found = self._mender.fits.get(action) if self._mender else None
+        return found is not None and (found.has_chance or found.unexplained > 0)
+
     def could_plan_with(self, behaviours: dict[str, Behaviour]) -> bool:
-        return bool(self._route(replace(self.model, actions={**self.model.actions, **behaviours})))
+        """From here, or from the episode's start: experiments may have used up what it needs."""
+        model = replace(self.model, actions={**self.model.actions, **behaviours})
+        return bool(self._route(model) or self._route(model, self._now.first_state))
 
     def _usable_model(self) -> Model:
-        return self._lift(super()._usable_model())
+        return self._skills.lifted(super()._usable_model())
 
     def _out_of_need(self) -> Sequence[Action]:
-        return () if self._has_a_better_idea() else super()._out_of_need()
+        errands = self._skills.errands()
+        if errands and (way := self._route_by(self._usable_model(), errands, False).actions):
+            return way
+        return () if self._skills.has_a_better_idea(self.model) else super()._out_of_need()

@@ -1,11 +1,13 @@
 """An operator that has failed, and the kinds of situation in which it is tried."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from planmend.agents.hybrid.evidence import Routine
 from planmend.agents.hybrid.guesses import Alphabet, Word
+from planmend.detectors.findings import requiring
 from planmend.percept import Percept
+from planmend.planning.export import Probe
 from planmend.planning.formulas import Atom, Formula, equals
 from planmend.planning.model import Action, Behaviour, Case, Model
 from planmend.planning.prediction import apply, bind_arguments, match
@@ -61,6 +63,16 @@ class Operator:
     """Whether it has worked since then, in a situation where it never failed."""
     routines: dict[Routine, None] = field(default_factory=dict)
     """Those that executors have come to rely on."""
+
+    def is_in(self, model: Model) -> bool:
+        """Whether the action still has this behaviour, however it has been mended."""
+        own = model.actions.get(self.latest.name)
+        return own is not None and own.name == self.behaviour.name
+
+    def probe(self, situation: Situation) -> Probe:
+        case = requiring(situation.case, *situation.kinds, *situation.looks)
+        parameters = (*self.behaviour.parameters, *case.parameters)
+        return Probe(self.latest.name, replace(case, parameters=parameters))
 
     def aim_in(self, state: State, action: Action | None = None) -> Aim | None:
         given = bind_arguments(self.behaviour, (action or self.latest).args)

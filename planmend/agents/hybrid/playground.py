@@ -1,6 +1,6 @@
 """The known part of an executor's task: where its steps lead, by the mended model."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice, product
 
@@ -13,6 +13,7 @@ from planmend.planning.state import State
 _MOST_STARTS = 120
 _MOST_GROUNDINGS = 200
 
+Names = tuple[str, ...]
 Step = tuple[Action, State]
 """An action and the state that it should lead to."""
 
@@ -34,20 +35,24 @@ class Playground:
         self._moves = [name for name, own in model.actions.items() if moves(own, model)]
         self._numbers: dict[State, int] = {}
         self._states: list[State] = []
+        self._ways: dict[tuple[int, Names, Names, bool], list[Step]] = {}
         self._at_target: dict[int, bool] = {}
         self._edges: dict[tuple[int, str], tuple[Action, int, bool] | None] = {}
 
-    def way(
-        self, state: State, whole: Sequence[str], rest: Sequence[str], may_spend: bool
-    ) -> list[Step] | None:
+    def way(self, state: State, whole: Names, rest: Names, may_spend: bool) -> list[Step]:
         """Return the shortest way to the target that ends with `whole`, or just `rest`."""
-        start = self._number(state)
+        key = self._number(state), whole, rest, may_spend
+        if key not in self._ways:
+            self._ways[key] = self._find(*key)
+        return self._ways[key]
+
+    def _find(self, start: int, whole: Names, rest: Names, may_spend: bool) -> list[Step]:
         if found := self._ending_at_target(start, rest, may_spend):
             return found
         for number, approach in islice(self._starts(start, may_spend), _MOST_STARTS):
             if found := self._ending_at_target(number, whole, may_spend):
                 return [*approach, *found]
-        return None
+        return []
 
     def _starts(self, start: int, may_spend: bool) -> Iterator[tuple[int, tuple[Step, ...]]]:
         reached: list[tuple[int, tuple[Step, ...]]] = [(start, ())]
@@ -60,7 +65,7 @@ class Playground:
                     seen.add(edge[1])
                     reached.append((edge[1], (*approach, (edge[0], self._states[edge[1]]))))
 
-    def _ending_at_target(self, number: int, names: Sequence[str], may_spend: bool) -> list[Step]:
+    def _ending_at_target(self, number: int, names: Names, may_spend: bool) -> list[Step]:
         steps = []
         for name in names:
             edge = self._edge(number, name)

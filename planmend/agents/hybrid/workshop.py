@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from planmend.agents.hybrid import lifting
 from planmend.agents.hybrid.executor import Executor
 from planmend.agents.hybrid.guesses import Alphabet
 from planmend.agents.hybrid.operators import Aim, Operator, Situation
 from planmend.detectors.monitor import Transition
 from planmend.percept import Percept
+from planmend.planning.export import Probe
 from planmend.planning.model import Action, Model
 from planmend.planning.prediction import predict
 from planmend.planning.state import State
+
+_ERRANDS_AN_EPISODE = 20
 
 
 class Verdict(NamedTuple):
@@ -34,6 +38,11 @@ class Workshop:
         """By action and behaviour, since repair may find that the two belong apart."""
         self._executors: dict[tuple[str, str, Situation], Executor] = {}
         self._actions: list[str] = []
+        self.failed: dict[Executor, None] = {}
+        """Those whose operator has failed since the last episode that was solved."""
+        self.considered: set[Executor] = set()
+        """Those that have had their chance of a hand-over in this episode."""
+        self._errands_left = 0
 
     @property
     def executors(self) -> list[Executor]:
@@ -41,10 +50,34 @@ class Workshop:
 
     def start_episode(self) -> None:
         self._actions.clear()
+        self.considered.clear()
+        self._errands_left = _ERRANDS_AN_EPISODE
         for operator in self._operators.values():
             operator.history, operator.since = "", 0
         for executor in self.executors:
             executor.start_episode()
+
+    def lifted(self, model: Model) -> Model:
+        return lifting.lifted(model, self.executors)
+
+    def errands(self) -> list[Probe]:
+        self._errands_left -= 1
+        unsure = (e for e in self.executors if e.is_on_its_own and e.evidence.successes < 2)
+        return [e.operator.probe(e.situation) for e in unsure if self._errands_left > 0]
+
+    def has_a_better_idea(self, model: Model) -> bool:
+        """Once one hidden cause is known, the next failure is likely to have one too."""
+        is_skilled = any(executor.is_engaged and executor.routine for executor in self.executors)
+        return is_skilled and any(not executor.was_asked for executor in self.waiting(model))
+
+    def waiting(self, model: Model) -> list[Executor]:
+        """Return those that repair could hand over to."""
+        return [
+            executor
+            for executor in self.failed
+            if not (executor.is_engaged or executor in self.considered)
+            and executor.operator.is_in(model)
+        ]
 
     def engaged_for(
         self, model: Model, state: State, action: Action
@@ -95,7 +128,8 @@ class Workshop:
         action = step.action
         behaviour = model.actions[action.name]
         if (action.name, behaviour.name) not in self._operators:
-            operator = Operator(action, behaviour, model, self._looks, Alphabet(model, action.name))
+            alphabet = Alphabet(model, action.name, step.before)
+            operator = Operator(action, behaviour, model, self._looks, alphabet)
             if (aim := operator.aim_in(step.before)) and not aim.is_met(step.before, percept):
                 operator.history = operator.alphabet.spell(tuple(self._actions))
                 self._operators[action.name, behaviour.name] = operator
@@ -104,7 +138,7 @@ class Workshop:
         self, model: Model, step: Transition, percept: Percept, is_surprising: bool
     ) -> Iterator[Verdict]:
         for key, operator in self._operators.items():
-            if key[0] not in model.actions or model.actions[key[0]].name != key[1]:
+            if not operator.is_in(model):
                 continue
             is_own, before = key[0] == step.action.name, step.before
             if is_own:
