@@ -31,6 +31,8 @@ class Arena(ABC):
     """From real names to the scrambled ones that an agent gets."""
     remarks: Sequence[str] = ()
     """For people, too: what a generated novelty does, say."""
+    picture_options: Mapping[str, Any] = MappingProxyType({})
+    """The options with which the observation is a picture of the symbolic state's things."""
     length: tuple[int, int] = (5, 5)
     """The episodes before and after the change, unless a trial asks for others."""
     origin: Origin | None = None

@@ -221,6 +221,7 @@ def open_arena(
     specs = filter(is_generated, novelties)
     abouts = (f"{spec}: {generate(world, spec, options).about}" for spec in specs)
     arena.remarks = [*arena.remarks, *abouts]
+    arena.picture_options = {"observation": "raster"}
     if arena.varieties and settings["observation"] != "raster":
         hint = "give --option observation=raster for an agent to see that"
         arena.remarks.append(f"Only pictures show {' and '.join(arena.varieties)}: {hint}")
