@@ -17,6 +17,8 @@ class Agent(Protocol):
     - `model`: what it believes now. A lifted `Model` is scored, and written out as PDDL.
     - `repairs()`: what it changed, as objects with `to_json()` and `__str__`, or as text.
     - `prediction`: what it expected of the last action, as text for a sweep's replays.
+
+    Among other agents, an action's own effect is `percept.company.before` to `.after`.
     """
 
     def start(self, percept: Percept) -> None:

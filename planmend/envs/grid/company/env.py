@@ -58,6 +58,7 @@ class SharedEnv:
         self._display = Display(self.render_mode)
         self._numbers = {name: number for number, name in enumerate(terms.names)}
         self._is_reset = False
+        self._percepts: Percepts | None = None
         self.observation_spaces: dict[str, Space[Any]] = {}
         self.action_spaces: dict[str, Space[Any]] = {}
         self._first_world = shared(replace(settings, novelties=()).load())
@@ -68,7 +69,6 @@ class SharedEnv:
 
     def _adopt(self, settings: Settings, crowd: Crowd) -> None:
         self._settings, self._crowd = settings.anchored(), crowd
-        self._percepts: Percepts | None = None
         self._overview = Overview(crowd.world, len(self._numbers), settings.spare_items)
         self.state_space = self._overview.space
         self.action_names = crowd.action_names
@@ -162,10 +162,13 @@ class SharedEnv:
 
     def _observe(self, agents: Sequence[int]) -> ByAgent:
         crowd, names = self._crowd, self._terms.names
-        self.agents, self._readings = [names[agent] for agent in crowd.present], crowd.look()
+        self.agents, readings = [names[agent] for agent in crowd.present], crowd.look()
+        # A novelty does not rewrite the last round, so percepts tell of it until the next.
+        if crowd.turns or not crowd.rounds:
+            self._told = crowd, readings
         if self.render_mode == "human":
             self.render()
-        return {names[agent]: crowd.sensor.pick(self._readings, agent) for agent in agents}
+        return {names[agent]: crowd.sensor.pick(readings, agent) for agent in agents}
 
     def inject(self, novelty: NoveltyLike) -> ByAgent | None:
         """Add a novelty now, keep the state, and return the observations, if there are any yet."""
@@ -188,9 +191,11 @@ class SharedEnv:
 
     def percept(self, agent: str) -> Percept:
         """Return what a planning agent is told of the present state and of its last action."""
-        crowd, number = self._running(), self._number(agent)
-        self._percepts = self._percepts or Percepts(crowd)
-        return self._percepts.of(number, crowd.sensor.pick(self._readings, number))
+        self._running()
+        (crowd, readings), number = self._told, self._number(agent)
+        if self._percepts is None or self._percepts.crowd is not crowd:
+            self._percepts = Percepts(crowd)
+        return self._percepts.of(number, crowd.sensor.pick(readings, number))
 
     def snapshot(self) -> dict[str, Any]:
         """Return the state as JSON data, which `reset(options={"initial": ...})` restores."""

@@ -17,13 +17,13 @@ from planmend.percept import Company, Percept
 
 class Percepts:
     def __init__(self, crowd: Crowd, names_varieties: bool = False) -> None:
-        self._crowd = crowd
+        self.crowd = crowd
         self._symbolic = Symbolic(crowd.world, names_varieties)
         self._goal = lift_goal(crowd.world)
 
     def of(self, agent: int, observation: Any) -> Percept:
         """Return an agent's percept, once the crowd has been looked at."""
-        crowd, views = self._crowd, copy(self._crowd.views)
+        crowd, views = self.crowd, copy(self.crowd.views)
         row, score = crowd.rows[agent], crowd.views.scores[agent, 0].tolist()
         now = Moment(views.grids[agent], row)
         moments = [*crowd.turns.get(agent, (now, now)), now, Moment(crowd.ground, row)]

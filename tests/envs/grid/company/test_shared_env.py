@@ -198,6 +198,14 @@ def test_inject_keeps_the_state_the_clock_and_with_spares_the_spaces():
     assert env.snapshot()["agents"]["agent_0"]["inventory"] == {"stick": 2}
 
 
+def test_inject_leaves_the_percept_of_the_last_round_as_it_was():
+    env = staged([">s", ">g"])
+    both(env, "Break")
+    company = env.percept("agent_0").company
+    env.inject("breakincrease")
+    assert env.percept("agent_0").company == company and company.before != company.after
+
+
 def test_the_first_format_of_snapshots_opens():
     data = json.loads((ROOT / "tests/data/formats/v1/shared-snapshot.json").read_text())
     env = shared_env("Bow-v1", 3, supply=1)
