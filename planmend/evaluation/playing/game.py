@@ -46,6 +46,7 @@ class Game:
 
     def __init__(self, stage: Stage, render_mode: str, trace: Path | None = None) -> None:
         self._family = family_of(stage.world, stage.options).name
+        self.is_steered = self._family in ("point", "arm")
         if self._family == "control":
             stage = Stage(
                 stage.world, stage.novelties, stage.seed, {**stage.options, "actions": "discrete"}
@@ -75,7 +76,7 @@ class Game:
         text = f"Episode {len(self.rounds)}, seed {now.seed}: {now}"
         if self.is_over:
             return f"{text}. Over: {now.ending}. Press a key"
-        return f"{text}. {self._remark}".removesuffix(". ")
+        return self._remark or text
 
     def press(self, stroke: str, sees: bool = True) -> None:
         """Whoever `sees` the screen gets to look at a new layout before a key acts in it."""
@@ -88,10 +89,10 @@ class Game:
         if key in self._buttons:
             self._take(self._buttons[key].actions)
         elif len(stroke) == 1 and any(known.startswith(key) for known in self._buttons):
-            self._typed = self._remark = key
+            self._typed, self._remark = key, f"Typed so far: {key}"
         else:
             self.unknown_keys += 1
-            self._remark = f"No action has the key {key!r}"
+            self._remark = "No action has that key"
 
     def close(self) -> None:
         self._env.close()

@@ -49,9 +49,11 @@ def play_in_window(game: Game, pygame: Any) -> None:
     try:
         picture = picture_of(game)
         room = [_SHARE_OF_THE_SCREEN * side for side in pygame.display.get_desktop_sizes()[0]]
-        pygame.display.set_mode(_within(picture.size, room, 1.0), pygame.RESIZABLE)
         pygame.display.set_caption("planmend")
-        pygame.key.set_repeat(*_REPEAT_MS)
+        pygame.display.set_mode(_within(picture.size, room, 1.0), pygame.RESIZABLE)
+        if game.is_steered:
+            # Not elsewhere: on a busy machine a timer may repeat a key that was only tapped.
+            pygame.key.set_repeat(*_REPEAT_MS)
         _show(pygame, picture)
         while True:
             events = [pygame.event.wait(_WAKE_MS), *pygame.event.get()]
@@ -75,14 +77,14 @@ def picture_of(game: Game) -> Image.Image:
     widest = cap + max(measure(name, _TEXT) for _, name in legend) + 3 * _GAP
     columns = max(room // widest, 1)
     rows, width = ceil(len(legend) / columns), room // columns
-    picture = Image.new("RGB", (world.width, world.height + (rows + 2) * _LINE + _GAP), WHITE)
+    picture = Image.new("RGB", (world.width, world.height + (rows + 2) * _LINE), WHITE)
     picture.paste(world)
     pen = ImageDraw.Draw(picture)
     color = BLUE if game.is_over else MUTED
-    write(picture, _MARGIN, world.height, game.status(), _TEXT, color, room)
+    write(picture, _MARGIN, world.height + _GAP, game.status(), _TEXT, color, room)
     for number, (key, name) in enumerate(legend):
         left = _MARGIN + number // rows * width
-        top = world.height + (1 + number % rows) * _LINE + _GAP
+        top = world.height + (1 + number % rows) * _LINE + 2 * _GAP
         pen.rounded_rectangle((left, top - 2, left + cap, top + _LINE - 6), 4, FLOOR, RULE)
         write(picture, left + (cap - measure(key, _TEXT)) // 2, top, key, _TEXT, INK, cap)
         write(picture, left + cap + _GAP, top, name, _TEXT, INK, width - cap - _GAP)
