@@ -43,6 +43,15 @@ def inlined(function: FunctionT) -> FunctionT:
     return cast(FunctionT, njit(_nrt=False, forceinline=True)(function))
 
 
+def inner(function: FunctionT) -> FunctionT:
+    """Inline a function that only compiled code calls.
+
+    With large tuples for arguments, its entry from Python would take longest to compile.
+    """
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(FunctionT, njit(_nrt=False, forceinline=True, **options)(function))
+
+
 class Bound(partial[Any]):
     """A compiled function with all its arguments. Calls skip numba's look-up of their types."""
 

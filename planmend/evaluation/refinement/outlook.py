@@ -23,7 +23,7 @@ class Outlook:
 def outlooks(abstraction: Abstraction, plan: Sequence[Intent]) -> list[Outlook]:
     """Return the outlook before each step, and after the last."""
     needs = _raised({}, conjuncts(abstraction.goal))
-    patterns = _with_pattern((), abstraction.world.goal)
+    patterns = with_pattern((), abstraction.world.goal)
     found = [_outlook(abstraction, needs, patterns)]
     for intent in reversed(plan):
         for effect in intent.operator.effects:
@@ -31,7 +31,7 @@ def outlooks(abstraction: Abstraction, plan: Sequence[Intent]) -> list[Outlook]:
                 needs[effect.fluent] = needs.get(effect.fluent, 0)
                 needs[effect.fluent] = max(0, needs[effect.fluent] - effect.amount)
         needs = _raised(needs, intent.operator.conditions)
-        patterns = _with_pattern(patterns, intent.conditions)
+        patterns = with_pattern(patterns, intent.conditions)
         found.append(_outlook(abstraction, needs, patterns))
     return found[::-1]
 
@@ -44,7 +44,7 @@ def _raised(needs: dict[Fluent, int], conditions: Sequence[Formula]) -> dict[Flu
     return needs
 
 
-def _with_pattern(patterns: tuple[Pattern, ...], conditions: Pattern) -> tuple[Pattern, ...]:
+def with_pattern(patterns: tuple[Pattern, ...], conditions: Pattern) -> tuple[Pattern, ...]:
     areas = {part.area for part in conditions if isinstance(part, CellIs) and not part.negated}
     pattern = tuple(filter(is_spatial, conditions))
     return (*patterns, pattern) if len(areas) > 1 and pattern not in patterns else patterns

@@ -24,16 +24,16 @@ class Sites:
     def __init__(self, physics: Physics) -> None:
         self._physics = physics
         world = physics.world
-        self._walkable, self._removable = {world.empty}, set()
+        self.walkable, self.removable = {world.empty}, set()
         for rule, item in product(world.rules, world.items):
             for effect in rule.effects:
                 match effect:
                     case rules.Move(cell) if admits(rule, cell, item):
-                        self._walkable.add(item)
+                        self.walkable.add(item)
                     case rules.SetCell(cell, world.empty) if is_free(rule):
-                        self._removable |= {item} if admits(rule, cell, item) else set()
+                        self.removable |= {item} if admits(rule, cell, item) else set()
                     case rules.Collect(_, items) if item in items:
-                        self._removable.add(item)
+                        self.removable.add(item)
         self._dangers = [rule for rule in world.after_rules if rule.fatal]
 
     def landmarks(self, conditions: Iterable[Condition]) -> list[CellIs]:
@@ -55,7 +55,7 @@ class Sites:
         """Return the cells near one whose blocks could go, other than the kinds to be kept."""
         cells = self._physics.shifted(centre, _square(radius))
         items = {cell: self._physics.item_at(now, cell) for cell in cells}
-        spare = self._removable - {self._physics.world.empty}
+        spare = self.removable - {self._physics.world.empty}
         return {cell for cell, item in items.items() if item in spare and item not in kept}
 
     def _poses(
@@ -86,7 +86,7 @@ class Sites:
             elif physics.world.empty in test.items:
                 cells = physics.matches(posed, CellIs(test.area, rules.ANYTHING))
                 obstacles.update([c for c in cells if self._can_go(posed, c)][:1])
-        is_walkable = physics.item_at(posed, posed.cell) in self._walkable
+        is_walkable = physics.item_at(posed, posed.cell) in self.walkable
         for cell in obstacles if is_walkable else {*obstacles, posed.cell}:
             if not self._can_go(posed, cell):
                 return None
@@ -97,7 +97,7 @@ class Sites:
         return Site(posed, frozenset(obstacles))
 
     def _can_go(self, now: Situation, cell: int) -> bool:
-        return self._physics.item_at(now, cell) in self._removable
+        return self._physics.item_at(now, cell) in self.removable
 
 
 def _square(radius: int) -> Iterator[Offset]:

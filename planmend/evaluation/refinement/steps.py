@@ -30,10 +30,10 @@ class Refinement:
         self._physics = Physics(abstraction.world)
         self._router = Router(self._physics)
         self._lines = [own for own in plan if own.step.operator.split(SEPARATOR)[0] != BOOKKEEPING]
-        self._intents = [_intent(abstraction, line) for line in self._lines]
+        self._intents = [intent_of(abstraction, line) for line in self._lines]
         needs = outlooks(abstraction, self._intents)
         self._errands = [
-            Errand(_ways(abstraction, intent), needs[index], needs[index + 1])
+            Errand(ways_of(abstraction, intent), needs[index], needs[index + 1])
             for index, intent in enumerate(self._intents)
         ]
 
@@ -131,7 +131,7 @@ class Refinement:
         return None
 
 
-def _intent(abstraction: Abstraction, line: PlanLine) -> Intent:
+def intent_of(abstraction: Abstraction, line: PlanLine) -> Intent:
     # `(break tree_log)` may stand for `(break--tree_log)`, and STRIPS adds counts as arguments.
     spelled = SEPARATOR.join((line.step.operator, *line.step.args))
     for name in (spelled, line.step.operator, original_name(line.step.operator)):
@@ -141,7 +141,7 @@ def _intent(abstraction: Abstraction, line: PlanLine) -> Intent:
     raise InputError(f"{line.place}: {complaint}")
 
 
-def _ways(abstraction: Abstraction, intent: Intent) -> list[Intent]:
+def ways_of(abstraction: Abstraction, intent: Intent) -> list[Intent]:
     """Return the operators that do the same, as `Take_north` may do for `Take_south`."""
     return [
         way
