@@ -52,6 +52,11 @@ def inner(function: FunctionT) -> FunctionT:
     return cast(FunctionT, njit(_nrt=False, forceinline=True, **options)(function))
 
 
+def spliced(function: FunctionT) -> FunctionT:
+    """Write a large function into its one caller, so that it is optimised once and not twice."""
+    return cast(FunctionT, njit(_nrt=False, inline="always")(function))
+
+
 class Bound(partial[Any]):
     """A compiled function with all its arguments. Calls skip numba's look-up of their types."""
 

@@ -79,7 +79,7 @@ class Options(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
     def _spare_approaches(self) -> dict[str, Intent]:
         """Return an option for each spare slot, to face whatever new item comes to fill it."""
         world = self._base.world
-        new = world.items[world.original_items :]
+        new = world.shown_items[world.original_items :]
         return {
             f"approach{SEPARATOR}spare_{slot + 1}": Intent(
                 "approach", (CellIs((FRONT,), ItemSet(new[slot : slot + 1])),), Operator()

@@ -82,6 +82,8 @@ def guide_for(
             surcharges[choice] = paid - paid.min()
 
     counters = [*world.items, *world.variables]
+    known = repertoire.known.items
+    seen_as = [item if item in known else world.varieties.get(item, item) for item in world.items]
     in_reach = [[place.anchor(facing) for place in means.in_reach] for facing in FACINGS]
     return h.Guide(
         header, rules, numbers, clauses, offsets, members, operands,
@@ -95,6 +97,7 @@ def guide_for(
             [[_completes(way, own, world) for own in patterns] for way in ways], np.bool_
         ).reshape(len(ways), len(patterns)),
         items=_item_table(repertoire, world, means, patterns),
+        seen_as=np.array([world.items.index(name) for name in seen_as], np.int32),
         carried=np.array([means.carried.get(name, 0) for name in counters], np.int32),
         in_reach=np.array(in_reach, np.int32).reshape(len(FACINGS), len(means.in_reach), 2),
         reach=int(np.abs(offsets).max(initial=0)),

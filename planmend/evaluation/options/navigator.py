@@ -61,7 +61,7 @@ class Navigator:
             asked,
             mask,
             bound(_route, g, d, *state, seen, asked, mask),
-            bound(_went_as_predicted, d.frontier.links, d.agents, d.edits, *state, seen, asked),
+            bound(_went_as_predicted, d.frontier.links, d.agents, d.edits, g.seen_as, *state, seen, asked),
         )
 
     def route(self, operator: int) -> list[tuple[int, int]] | None:
@@ -94,7 +94,7 @@ def _route(
 ) -> int:
     """Find the best route for one operator, or mark all that have any. One function does both,
     since each caller of the search compiles it anew."""
-    look(d, grids, agents, wide(0))
+    look(g, d, grids, agents, wide(0))
     h.copy_row(agents[0, 0], seen)
     is_picky, length = bool(asked[0] != _ALL), NO_ROUTE
     for operator in range(len(mask)):
@@ -106,7 +106,7 @@ def _route(
 
 @compiled
 def _went_as_predicted(
-    links: k.Ints, predicted: k.Ints, edits: k.Ints,
+    links: k.Ints, predicted: k.Ints, edits: k.Ints, seen_as: k.Ints,
     grids: k.Grids, agents: k.Ints, seen: k.Ints, asked: k.Ints,
 ) -> bool:  # fmt: skip
     """What was to change must have, in the right direction. More may have: it does no harm."""
@@ -121,6 +121,6 @@ def _went_as_predicted(
     edit = links[node, LAST_EDIT]
     while edit != links[parent, LAST_EDIT]:
         row, col = divmod(edits[edit, h.CELL], grids.shape[2])
-        agrees &= grids[0, row, col] == edits[edit, h.ITEM]
+        agrees &= seen_as[grids[0, row, col]] == edits[edit, h.ITEM]
         edit = edits[edit, h.EARLIER]
     return bool(agrees)

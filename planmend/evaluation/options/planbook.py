@@ -9,7 +9,6 @@ import numpy as np
 
 from planmend.domains.world import World
 from planmend.envs.grid import kernel as k
-from planmend.envs.grid.batch import Batch
 from planmend.errors import InputError
 from planmend.evaluation.options.progress import ADDS, NEEDS, NO_PLAN, SETS, Plans
 from planmend.evaluation.options.repertoire import Repertoire
@@ -47,7 +46,7 @@ def operators_of(plan: PlanLike, repertoire: Repertoire) -> list[str]:
 
 class Planbook:
     def __init__(self, repertoire: Repertoire, world: World, given: Sequence[str] | None) -> None:
-        self._repertoire, self._given = repertoire, given
+        self._repertoire, self._given, self._item_count = repertoire, given, len(world.looks)
         self._facts: list[Fact] = [
             *(("count", item) for item in world.items),
             *((name,) for name in world.variables),
@@ -63,12 +62,12 @@ class Planbook:
         self._rows: list[tuple[k.Floats, k.Ints]] = []
         self.tables = self._tables()
 
-    def number_for(self, batch: Batch, index: int) -> int:
+    def number_for(self, grid: k.Ints, agent: k.Ints) -> int:
         """Return the plan for an episode that starts so. It may replace `tables`."""
         if self._given is not None:
             return self._number(self._given)
-        agent, items = batch.agents[index, 0], len(batch.world.looks)
-        lying = np.bincount(batch.grids[index].ravel(), minlength=items)
+        items = self._item_count
+        lying = np.bincount(grid.ravel(), minlength=items)
         selected = np.arange(items) == agent[k.SELECTED]
         amounts = np.concatenate([agent[k.COUNTERS :], lying, selected]) * self._matters
         if (key := amounts.tobytes()) not in self._numbers:

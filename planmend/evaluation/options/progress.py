@@ -49,7 +49,7 @@ def measure(
         key = _digest(grids[w], agents[w, 0], wide(followed[w]))
         slot = wide(key >> np.uint64(1)) % len(known)
         if known_keys[slot] != key:
-            look(d, grids, agents, w)
+            look(g, d, grids, agents, w)
             first, end = wide(plans.bounds[followed[w]]), wide(plans.bounds[followed[w] + 1])
             left, count = _steps_left(d, plans, first, end), wide(0)
             for step in range(first, end):

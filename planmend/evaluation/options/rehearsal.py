@@ -51,6 +51,8 @@ class Guide(NamedTuple):
     completes: k.Flags
     """By way and pattern: whether the way puts down one of the pattern's blocks."""
     items: k.Flags
+    seen_as: k.Ints
+    """By item. A variety that the believed rules do not know passes for its look-alike."""
     carried: k.Ints
     """How much of each counter makes a difference to chores."""
     in_reach: k.Ints

@@ -10,7 +10,7 @@ import numpy as np
 from planmend.envs.grid import kernel as k
 from planmend.evaluation.options import rehearsal as h
 from planmend.evaluation.options.rehearsal import Guide, Scratch
-from planmend.jit import inner, wide
+from planmend.jit import inner, spliced, wide
 from planmend.planning.search import frontier as fr
 
 NO_ROUTE = -1
@@ -42,6 +42,7 @@ class _Quest(NamedTuple):
     wanted: k.Ints
     is_picky: bool
     """Whether the route must be the best, or any will do."""
+    budget: float
     anchor: int
     radius: int
     """Above 0, the blocks this near to the anchor cell are cleared before all else."""
@@ -54,13 +55,14 @@ def mix(digest: np.uint64, value: int) -> np.uint64:
 
 
 @inner
-def look(d: Desk, grids: k.Grids, agents: k.Ints, w: int) -> None:
+def look(g: Guide, d: Desk, grids: k.Grids, agents: k.Ints, w: int) -> None:
     """Start from where a world of a batch stands."""
     d.lying[:] = 0
     for row in range(grids.shape[1]):
         for col in range(grids.shape[2]):
-            d.scratch.grids[0, row, col] = grids[w, row, col]
-            d.lying[grids[w, row, col]] += 1
+            item = g.seen_as[grids[w, row, col]]
+            d.scratch.grids[0, row, col] = item
+            d.lying[item] += 1
     h.copy_row(agents[w, 0], d.agents[0])
     h.copy_row(agents[w, 0], d.scratch.agents[0, 0])
 
@@ -92,15 +94,19 @@ def find_route(g: Guide, d: Desk, count: int, is_picky: bool) -> int:
         may_have = h.has_landmarks(g, wide(g.patterns[pattern]), d.lying)
         d.had_site[pattern] = may_have and h.has_site(g, s, pattern, wide(0), wide(0), len(s.cells))
     # First by cost alone. Failing that, by clearing ever more widely round each anchor in turn.
-    rank, radius, is_found = wide(-1), wide(0), False
-    for attempt in range(1 + _MOST_ANCHORS * _WIDEST_CLEARING * (fussy != k.NOTHING)):
-        if attempt:
-            radius = radius % _WIDEST_CLEARING + 1
-            rank = _next_anchor(g, d, fussy, rank) if radius == 1 else rank
-        if is_found or not count or (attempt and rank < 0):
-            break
-        is_found = _search(g, d, _Quest(wanted, is_picky, rank % len(s.cells), radius))
-    return _write_trail(d) if is_found else NO_ROUTE
+    # Where there is such a choice, all these are tried without ruin before any with it.
+    attempts = 1 + _MOST_ANCHORS * _WIDEST_CLEARING * (fussy != k.NOTHING)
+    rounds = (1 + (is_picky and attempts > 1)) * (count > 0)
+    rank = wide(0)
+    for number in range(rounds * attempts):
+        attempt, budget = number % attempts, h.RUIN if number < (rounds - 1) * attempts else np.inf
+        radius = (attempt - 1) % _WIDEST_CLEARING + 1 if attempt else 0
+        if radius == 1 and (attempt == 1 or rank >= 0):
+            rank = _next_anchor(g, d, fussy, rank if attempt > 1 else -1)
+        quest = _Quest(wanted, is_picky, budget, rank % len(s.cells), radius)
+        if (rank >= 0 or not radius) and _search(g, d, quest):
+            return _write_trail(d)
+    return NO_ROUTE
 
 
 @inner
@@ -130,20 +136,20 @@ def _write_trail(d: Desk) -> int:
     return length
 
 
-@inner
+@spliced
 def _search(g: Guide, d: Desk, q: _Quest) -> bool:
     f, end = d.frontier, len(d.frontier.paid) - 1
     f.slots[:] = 0
     f.counts[:] = 0
     d.tallies[_EDITS], d.tallies[_LOADED] = 0, k.NOTHING
     f.links[0, LAST_EDIT], f.links[0, fr.IS_CLOSED] = k.NOTHING, False
-    f.paid[0], f.paid[end], f.counts[fr.NODES] = 0.0, np.inf, 1
+    f.paid[0], f.paid[end], f.counts[fr.NODES] = 0.0, q.budget, 1
     f.states[0, 0] = _key(g, d.scratch, _litter(d.scratch, q))
     fr.find_or_index(f, wide(0))
     fr.push(f, wide(fr.ALL), 0.0, 0.0, wide(0))
     while f.counts[fr.ALL]:
         node = fr.pop(f, wide(fr.ALL))
-        is_content = f.paid[end] < np.inf and (q.radius > 0 or not q.is_picky)
+        is_content = f.paid[end] < q.budget and (q.radius > 0 or not q.is_picky)
         if is_content or f.paid[node] >= f.paid[end]:
             break
         if not f.links[node, fr.IS_CLOSED]:
@@ -151,7 +157,7 @@ def _search(g: Guide, d: Desk, q: _Quest) -> bool:
             _load(d, node)
             _expand(g, d, q, node)
     _load(d, wide(0))
-    return bool(f.paid[end] < np.inf)
+    return bool(f.paid[end] < q.budget)
 
 
 @inner
@@ -178,7 +184,7 @@ def _swap(d: Desk, edit: int) -> None:
     cells[cell], d.edits[edit, h.ITEM] = d.edits[edit, h.ITEM], cells[cell]
 
 
-@inner
+@spliced
 def _expand(g: Guide, d: Desk, q: _Quest, node: int) -> None:
     s = d.scratch
     for action in range(len(g.actions)):
@@ -237,7 +243,8 @@ def _follow(g: Guide, d: Desk, q: _Quest, node: int, action: int, rule: int, ris
         f.counts[fr.NODES] += known == new
         if known == new or (paid + toll < f.paid[known] and not f.links[known, fr.IS_CLOSED]):
             _record(d, known, node, action, paid + toll, touched)
-            fr.push(f, wide(fr.ALL), float(litter), paid + toll, known)
+            rank = litter + (paid + toll >= h.LAST_RESORT) * len(s.cells)
+            fr.push(f, wide(fr.ALL), float(rank), paid + toll, known)
     h.undo(s, touched, d.agents[node])
     return danger > 0
 

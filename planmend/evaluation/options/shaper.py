@@ -84,9 +84,10 @@ class Shaper:
         return True
 
     def _plan(self, chosen: k.Flags) -> None:
-        tables = self._book.tables
+        tables, batch, seen_as = self._book.tables, self.batch, self._navigator.guide.seen_as
         for index in np.flatnonzero(chosen).tolist():
-            self._followed[index] = self._book.number_for(self.batch, index)
+            grid = seen_as.take(batch.grids[index])
+            self._followed[index] = self._book.number_for(grid, batch.agents[index, 0])
         if tables is not self._book.tables:
             vars(self).pop("_calls", None)
 
