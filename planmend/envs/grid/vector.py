@@ -47,6 +47,7 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         self._batch, self._sensor, self.action_names = settings.build(
             settings.load(), num_envs, is_batched=True
         )
+        self._settings = settings.anchored()
         self._messages = np.array(self._batch.messages, object)
         self._message_numbers = np.zeros(num_envs, np.intp)
         self._batch.streams[:] = np.random.default_rng().integers(2**63, size=num_envs)

@@ -61,7 +61,16 @@ class Navigator:
             asked,
             mask,
             bound(_route, g, d, *state, seen, asked, mask),
-            bound(_went_as_predicted, d.frontier.links, d.agents, d.edits, g.seen_as, *state, seen, asked),
+            bound(
+                _went_as_predicted,
+                d.frontier.links,
+                d.agents,
+                d.edits,
+                g.seen_as,
+                *state,
+                seen,
+                asked,
+            ),
         )
 
     def route(self, operator: int) -> list[tuple[int, int]] | None:

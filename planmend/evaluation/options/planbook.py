@@ -119,7 +119,7 @@ class Planbook:
                         row[SETS, columns[_fact(atom)] :: half] = int(true), -int(true)
         conditions = [*(own.conditions for own in operators), [self._repertoire.abstraction.goal]]
         for step, parts in enumerate(conditions):
-            is_supplied = ((rows[:step, ADDS] > 0) | (rows[:step, SETS] > 0)).any(axis=0)
+            is_supplied = np.count_nonzero(rows[:step, ADDS:] > 0, axis=(0, 1)) > 0
             for column, least in _bounds(f.And(tuple(parts)), columns, is_supplied):
                 rows[step, NEEDS, column] = max(rows[step, NEEDS, column], least)
         numbers = {name: number for number, name in enumerate(intents)}
@@ -131,7 +131,8 @@ class Planbook:
         steps = np.concatenate([np.zeros((0, 3, width)), *(rows for rows, _ in self._rows)])
         operators = np.concatenate([np.zeros(0, np.int32), *(own for _, own in self._rows)])
         bounds = np.cumsum([0, *(len(own) for _, own in self._rows)], dtype=np.int32)
-        return Plans(steps, operators, bounds, np.zeros((2, width)), np.zeros(len(steps), np.bool_))
+        flags = np.zeros(len(steps), np.bool_)
+        return Plans(steps, operators, bounds, np.zeros((2, width)), flags, flags.copy())
 
 
 def _fact(node: f.Node) -> Fact:

@@ -31,7 +31,8 @@ class Plans(NamedTuple):
     """Plan n has the steps from `bounds[n]` up to `bounds[n + 1]`."""
     sums: k.Floats
     is_left: k.Flags
-    """These two are scratch: what is had and what is needed, by feature; and a flag a step."""
+    is_due: k.Flags
+    """These three are scratch: what is had and what is needed, by feature; and flags by step."""
 
 
 @compiled
@@ -51,10 +52,16 @@ def measure(
         if known_keys[slot] != key:
             look(g, d, grids, agents, w)
             first, end = wide(plans.bounds[followed[w]]), wide(plans.bounds[followed[w] + 1])
-            left, count = _steps_left(d, plans, first, end), wide(0)
+            _take_stock(d, plans)
+            left, count = _steps_left(plans, first, end), wide(0)
+            h.copy_row(plans.is_left[first:end], plans.is_due[first:end])
             for step in range(first, end):
-                if plans.is_left[step]:
-                    count = want(g, d, wide(plans.operators[step]), count)
+                if plans.is_due[step]:
+                    more = want(g, d, wide(plans.operators[step]), count)
+                    # Taken out of turn, a step may use up what an earlier one needs.
+                    if more > count and _is_progress(plans, first, end, step, left):
+                        count = more
+                    _take_stock(d, plans)
             distance = find_route(g, d, count, count > 0)
             known_keys[slot], known[slot, STEPS_LEFT], known[slot, DISTANCE] = key, left, distance
         h.copy_row(known[slot], measures[w])
@@ -75,9 +82,8 @@ def _digest(grid: k.Grids, agent: k.Ints, plan: int) -> np.uint64:
 
 
 @inner
-def _steps_left(d: Desk, plans: Plans, first: int, end: int) -> int:
-    """Flag the steps that are left, and count them. A want that none supplies counts as one."""
-    had, needed, agent, items = plans.sums[0], plans.sums[1], d.agents[0], len(d.lying)
+def _take_stock(d: Desk, plans: Plans) -> None:
+    had, agent, items = plans.sums[0], d.agents[0], len(d.lying)
     counters, half = len(agent) - k.COUNTERS, len(had) // 2
     for counter in range(counters):
         had[counter] = agent[k.COUNTERS + counter]
@@ -86,6 +92,22 @@ def _steps_left(d: Desk, plans: Plans, first: int, end: int) -> int:
         had[counters + items + item] = agent[k.SELECTED] == item
     for feature in range(half):
         had[half + feature] = -had[feature]
+
+
+@inner
+def _is_progress(plans: Plans, first: int, end: int, step: int, left: int) -> bool:
+    """Change the stock as the step would, and return whether fewer would then be left."""
+    had, own = plans.sums[0], plans.steps[step]
+    for feature in range(len(had)):
+        is_set = own[SETS, feature] > -np.inf
+        had[feature] = own[SETS, feature] if is_set else had[feature] + own[ADDS, feature]
+    return step == end - 1 or _steps_left(plans, first, end) < left
+
+
+@inner
+def _steps_left(plans: Plans, first: int, end: int) -> int:
+    """Flag the steps that are left, and count them. A want that none supplies counts as one."""
+    had, needed = plans.sums[0], plans.sums[1]
     plans.is_left[first:end] = False
     while True:
         _regress(plans, first, end)

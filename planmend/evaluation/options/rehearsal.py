@@ -1,8 +1,9 @@
 """Tries believed rules on a scratch copy of one world, with the kernel's own interpreter."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from planmend.envs.grid import kernel as k
 from planmend.jit import inner, wide
@@ -71,7 +72,7 @@ class Scratch(NamedTuple):
 
 
 @inner
-def copy_row(source: k.Ints, target: k.Ints) -> None:
+def copy_row(source: NDArray[Any], target: NDArray[Any]) -> None:
     for column in range(len(source)):
         target[column] = source[column]
 

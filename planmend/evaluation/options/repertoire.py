@@ -1,13 +1,12 @@
 """The operators that options and shaping go by, and whose rules they come from."""
 
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 from planmend.domains.abstraction import Abstraction, Intent
 from planmend.domains.world import World
 from planmend.envs.grid.env import GridEnv
-from planmend.envs.grid.settings import Settings
 from planmend.envs.grid.vector import GridVectorEnv
 from planmend.errors import InputError
 from planmend.evaluation.exports import check_choice
@@ -36,16 +35,7 @@ def known_world(base: Grid, rules: str) -> World:
     if rules == "true" or not world.novelties:
         return world
     earlier = getattr(base, "_earlier", None)
-    return replace(_settings_of(base), novelties=()).load(earlier.world if earlier else None)
-
-
-def _settings_of(base: Grid) -> Settings:
-    if isinstance(base, GridEnv):
-        return base._settings
-    if base.spec is None:
-        raise InputError("the environments must come from planmend.make_vec")
-    names = {field.name for field in fields(Settings)}
-    return Settings(**{name: own for name, own in base.spec.kwargs.items() if name in names})
+    return replace(base._settings, novelties=()).load(earlier.world if earlier else None)
 
 
 class Repertoire:

@@ -29,7 +29,8 @@ class Shaper:
         self, base: Grid, plan: PlanLike | None, gamma: float, scale: Any, mode: str, rules: str
     ) -> None:
         check_choice("mode", mode, MODES)
-        if isinstance(scale, bool) or not isinstance(scale, Real) or not 0 <= scale < math.inf:
+        is_number = isinstance(scale, Real) and not isinstance(scale, bool)
+        if not (is_number and 0 <= scale < math.inf):
             raise InputError(f"scale must be a number of at least 0, not {scale!r}")
         self._gamma, self._scale, self._is_bonus = discount(gamma), float(scale), mode == "bonus"
         self._base, self._rules = base, rules
@@ -60,14 +61,14 @@ class Shaper:
     @cached_property
     def _calls(self) -> tuple[Bound, Bound]:
         batch, kept = self.batch, min(_KEPT_A_WORLD * len(self._levels), _MOST_KEPT)
-        # A plan's step is worth a walk of about twice the usual length, so that taking it pays.
         worth = sum(batch.world.layout.shape) / 2
         return bound(
             measure, self._navigator.guide, self._navigator.desk, self._book.tables,
             batch.grids, batch.agents, self._followed, self._chosen, self._measures,
             np.zeros(kept, np.uint64), np.zeros((kept, 2), np.int32),
         ), bound(
-            _pay, self._measures, self._chosen, self._ended, self._levels, self._extras,
+            _pay, self._measures, self._followed, self._book.tables.bounds, self._chosen,
+            self._ended, self._levels, self._extras,
             self._gamma, self._scale, worth, self._is_bonus,
         )  # fmt: skip
 
@@ -111,8 +112,8 @@ class Shaper:
 
 @compiled
 def _pay(
-    measures: k.Ints, chosen: k.Flags, ended: k.Flags, levels: k.Floats, extras: k.Floats,
-    gamma: float, scale: float, worth: float, is_bonus: bool,
+    measures: k.Ints, followed: k.Ints, bounds: k.Ints, chosen: k.Flags, ended: k.Flags,
+    levels: k.Floats, extras: k.Floats, gamma: float, scale: float, worth: float, is_bonus: bool,
 ) -> None:  # fmt: skip
     """A level is the last potential; or, for bonuses, the highest so far without the walking."""
     for w in range(len(levels)):
@@ -124,6 +125,10 @@ def _pay(
             extras[w] = level - levels[w]
         else:
             walk = worth if distance == NO_ROUTE else distance
+            is_only_a_walk = left and bounds[followed[w] + 1] - bounds[followed[w]] == 1
+            if distance > worth / 2 and not is_only_a_walk:
+                # No walk may outweigh a step of the plan, or taking the one before would not pay.
+                walk = worth - worth**2 / (4 * distance)
             level = 0.0 if ended[w] or not left else -scale * (worth * (left - 1) + walk)
             extras[w] = gamma * level - levels[w]
         levels[w] = level

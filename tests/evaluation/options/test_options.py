@@ -32,7 +32,10 @@ def resumed(base, **arguments):
 @pytest.mark.parametrize(
     ("world", "novelty"),
     [
-        *((world, None) for world in (*TASKS, "Mazes15", WORKSHOP, VAULT, EXAMPLES / "orchard.toml")),
+        *(
+            (world, None)
+            for world in (*TASKS, "Mazes15", WORKSHOP, VAULT, EXAMPLES / "orchard.toml")
+        ),
         *(("Pogostick-v0", f"{n}:hard") for n in ("fence", "fencerestriction", "firewall")),
         *(("Bow-v1", f"{n}:hard") for n in ("axetobreak", "remapaction", "additem")),
         ("Bow-v0", "axetobreak:medium"),
@@ -95,7 +98,9 @@ def test_the_mask_marks_just_the_options_that_take_a_step(novelty):
 
 
 def test_a_tap_goes_beside_a_log_and_that_log_stays():
-    env = resumed(staged("..... .L... ..... ..@.. ..... ..... ..... ....L", inventory={"tree_tap": 1}))
+    env = resumed(
+        staged("..... .L... ..... ..@.. ..... ..... ..... ....L", inventory={"tree_tap": 1})
+    )
     run(env, "place_tree_tap", "break--tree_log")
     assert env.unwrapped.snapshot()["grid"][1][1] == "L"
     assert run(env, "extract_rubber")[-1]["result"]

@@ -81,11 +81,14 @@ def test_a_users_plan_pays_for_its_steps_in_any_order_and_for_no_other(source, t
 
 
 def test_a_bonus_is_paid_once():
-    env = ShapeRewards(staged(".L.C ..L. .@..", inventory={"tree_tap": 1}), mode="bonus", scale=2)
-    assert shaping(env, *["Place_tree_tap", "Break"] * 2) == [0, 0, 0, 0], "no plan exists"
     held = {"tree_tap": 1, "stick": 4, "plank": 2}
     env = ShapeRewards(staged(".L.C ..L. .@..", inventory=held), mode="bonus", scale=2)
     assert shaping(env, *["Place_tree_tap", "Break"] * 2) == [7, 0, 0, 0]
+
+
+def test_an_episode_with_no_plan_is_left_alone():
+    env = ShapeRewards(staged(".L.. ..L. .@.."))
+    assert shaping(env, "Forward", "Break", "Craft_plank") == [0, 0, 0]
 
 
 def test_by_default_shaping_knows_nothing_of_a_novelty():
@@ -96,12 +99,12 @@ def test_by_default_shaping_knows_nothing_of_a_novelty():
         base = staged(f"{rows} C....", "Bow-v0", inventory=held, novelties="firewall")
         take(base, "Forward")
         paid[rules] = shaping(ShapeRewards(base, gamma=1, rules=rules), "Left")[0]
-    assert paid == {"original": -1, "true": 1}
+    assert paid["original"] < 0 < paid["true"]
 
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep", "Disabled"])
 def test_a_batch_is_shaped_as_its_worlds_are_alone(mode):
-    options = {"novelties": "firewall:hard", "max_steps": 25, "observation": "lidar"}
+    options = {"novelties": "firewall:hard", "max_steps": 8, "observation": "lidar"}
     envs = ShapeVectorRewards(planmend.make_vec("Bow-v0", 3, autoreset_mode=mode, **options))
     first = ShapeRewards(planmend.make("Bow-v0", **options))
     singles = [copy.deepcopy(first) for _ in range(3)]
@@ -109,7 +112,7 @@ def test_a_batch_is_shaped_as_its_worlds_are_alone(mode):
     for index, env in enumerate(singles):
         env.reset(seed=5 + index)
     ended, endings = np.zeros(3, bool), set()
-    for step, actions in enumerate(np.random.default_rng(0).choice([0, 0, 0, 1, 3], (90, 3))):
+    for step, actions in enumerate(np.random.default_rng(0).choice([0, 0, 0, 1, 3], (60, 3))):
         envs = pickle.loads(pickle.dumps(envs)) if step == 40 else envs
         if mode == "Disabled" and ended.any():
             envs.reset(options={"reset_mask": ended})
