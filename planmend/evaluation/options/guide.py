@@ -110,8 +110,15 @@ def _table(rows: Sequence[Sequence[object]], width: int) -> k.Ints:
 
 def _stock(way: Intent) -> tuple[r.Condition, ...]:
     """Return the conditions that walking and picking a tool are not there to bring about."""
-    amounts = (part for part in way.conditions if isinstance(part, r.AtLeast))
-    return tuple(part for part in amounts if isinstance(part.counter, str | r.Variable))
+    stock: list[r.Condition] = []
+    for part in way.conditions:
+        if isinstance(part, r.AtLeast):
+            own = part.counter
+            named = (
+                own if isinstance(own, r.Variable) else r.possible_items(own, way.conditions).only
+            )
+            stock += [replace(part, counter=named)] if named else []
+    return tuple(stock)
 
 
 def _is_fussy(world: World, way: Intent) -> bool:

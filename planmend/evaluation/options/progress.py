@@ -63,6 +63,8 @@ def measure(
                         count = more
                     _take_stock(d, plans)
             distance = find_route(g, d, count, count > 0)
+            # A route that must undo something, such as a tap that is out of place, is a step more.
+            left += distance > 0 and d.frontier.paid[-1] % h.RISK >= h.RUIN
             known_keys[slot], known[slot, STEPS_LEFT], known[slot, DISTANCE] = key, left, distance
         h.copy_row(known[slot], measures[w])
 

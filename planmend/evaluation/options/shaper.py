@@ -124,7 +124,7 @@ def _pay(
             level = max(levels[w], -scale * worth * left)
             extras[w] = level - levels[w]
         else:
-            walk = worth if distance == NO_ROUTE else distance
+            walk = 2 * worth if distance == NO_ROUTE else distance
             is_only_a_walk = left and bounds[followed[w] + 1] - bounds[followed[w]] == 1
             if distance > worth / 2 and not is_only_a_walk:
                 # No walk may outweigh a step of the plan, or taking the one before would not pay.

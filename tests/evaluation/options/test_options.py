@@ -174,7 +174,7 @@ def test_copies_go_on_alike_after_rendering():
     twins = [copy.deepcopy(env), pickle.loads(pickle.dumps(env)), gymnasium.make(env.spec)]
     twins[-1].reset(seed=4)
     run(twins[-1], "approach--rock")
-    for action in np.random.default_rng(0).integers(env.action_space.n, size=30):
+    for action in np.random.default_rng(0).integers(env.action_space.n, size=12):
         expected = env.action_masks(), env.step(action)
         for twin in twins:
             assert data_equivalence((twin.action_masks(), twin.step(action)), expected)

@@ -1,0 +1,157 @@
+"""What options and shaping cost, and with --learn, how soon PPO learns a task with each.
+
+Options are set beside the search that `execute` refines plans with, and shaping beside the plain
+environment. The exit status is 1 if a target is missed. --learn needs the extra `rl`.
+"""
+
+import argparse
+import sys
+import tempfile
+import time
+from itertools import product
+
+import gymnasium
+import numpy as np
+
+import planmend
+from planmend.evaluation.execution import execute
+from planmend.evaluation.exports import export_task
+from planmend.evaluation.options.env import Options
+from planmend.evaluation.options.shaping import ShapeRewards, ShapeVectorRewards
+from planmend.planning.plans import parse_plan
+from planmend.planning.search import search
+from planmend.rl import train
+
+LAYOUTS, BATCH, STEPS = 30, 16, 3000
+ARMS, LEARNERS = ("plain", "shaped", "options", "masked"), 20
+LEAST_SPEED_UP, MOST_SLOW_DOWN = 10, 10
+
+
+def microseconds(work, count):
+    """Return the CPU time for each of `count` things that `work` does."""
+    started = time.process_time()
+    work()
+    return (time.process_time() - started) / count * 1e6
+
+
+def options_figures(world):
+    """Follow the planner's plan through each layout: as options, with masks, and by `execute`."""
+    base = planmend.make(world, observation="lidar")
+    env = Options(base)
+    env.reset(seed=0)
+    steps = search(export_task(base, "abstract"), timeout=60).steps
+    plan = parse_plan("\n".join(map(str, steps)))
+    actions = [env.action_names.index(step.operator) for step in steps]
+
+    def follow(masks):
+        for seed in range(LAYOUTS):
+            env.reset(seed=seed)
+            for action in actions:
+                if masks:
+                    env.action_masks()
+                env.step(action)
+            assert base.ending == "goal"
+
+    def refine():
+        for seed in range(LAYOUTS):
+            base.reset(seed=seed)
+            assert execute(base, plan, "abstract").solved
+
+    follow(masks=True)
+    works = (lambda: follow(False), lambda: follow(True), refine)
+    return [microseconds(work, LAYOUTS * len(actions)) for work in works]
+
+
+def stepping_figures(world):
+    """Take random actions, alone and in a batch, plain and shaped."""
+    options = {"observation": "lidar", "max_steps": 200}
+    single, batch = planmend.make(world, **options), planmend.make_vec(world, BATCH, **options)
+    actions = np.random.default_rng(0).integers(single.action_space.n, size=(STEPS, BATCH))
+
+    def alone(env):
+        for action in actions[:, :4].ravel().tolist():
+            if any(env.step(action)[2:4]):
+                env.reset()
+
+    def together(envs):
+        for row in actions:
+            envs.step(row)
+
+    figures = []
+    for env in (single, ShapeRewards(single), batch, ShapeVectorRewards(batch)):
+        work, count = (alone, 4 * STEPS) if env.unwrapped is single else (together, actions.size)
+        env.reset(seed=0)
+        env.step(env.action_space.sample())
+        figures.append(microseconds(lambda: work(env), count))  # noqa: B023
+    return figures
+
+
+def speeds():
+    is_met = True
+    for world in ("Bow-v0", "Pogostick-v1", "Mazes15"):
+        option, masked, refined = options_figures(world)
+        plain, shaped, batched, both = stepping_figures(world)
+        print(
+            f"{world}, CPU µs: an option {option:.0f}, with its mask {masked:.0f}, by execute "
+            f"{refined:.0f}; a step {plain:.1f}, shaped {shaped:.1f}; in a batch of {BATCH} "
+            f"{batched:.1f}, shaped {both:.1f}"
+        )
+        is_met &= refined >= LEAST_SPEED_UP * option and both <= MOST_SLOW_DOWN * batched
+    return is_met
+
+
+class Tally(gymnasium.Wrapper):
+    """Lists how many of the world's own steps each decision took."""
+
+    def __init__(self, env, tallies):
+        super().__init__(env)
+        tallies.append([])
+        self.tally = tallies[-1]
+
+    def step(self, action):
+        result = self.env.step(action)
+        self.tally.append(result[-1]["primitive_steps"])
+        return result
+
+
+def learn(arm, seed):
+    """Return the decisions and the world's steps until 80 of 100 new layouts are solved."""
+    tallies = []
+
+    def options(env):
+        return Tally(Options(env), tallies)
+
+    wrap, algorithm, steps = {
+        "plain": (None, "ppo", 400_000),
+        "shaped": (ShapeRewards, "ppo", 160_000),
+        "options": (options, "ppo", 20_000),
+        "masked": (options, "maskable-ppo", 10_000),
+    }[arm]
+    with tempfile.TemporaryDirectory() as out:
+        result = train(
+            "Bow-v0", out=out, seed=seed, steps=steps, wrap=wrap, algorithm=algorithm,
+            num_envs=LEARNERS, episodes=100, evaluate_every=2000 if wrap is options else 20_000,
+            max_steps=200,
+        )  # fmt: skip
+    curve = result["stages"][0]["runs"][0]["curve"]
+    first = next((point["steps"] for point in curve if point["success"] >= 0.8), None)
+    if first is None:
+        return f"not in {steps} steps (solved {curve[-1]['success']:.0%})"
+    if wrap is not options:
+        return f"{first} steps"
+    # The other tallies are the evaluation's.
+    learners = [tally for tally in tallies if len(tally) == steps // LEARNERS]
+    assert len(learners) == LEARNERS
+    taken = sum(sum(tally[: first // LEARNERS]) for tally in learners)
+    return f"{first} decisions, {taken} steps"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--learn", nargs="*", choices=ARMS, help="default: all of them")
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
+    given = parser.parse_args()
+    if given.learn is None:
+        sys.exit(0 if speeds() else 1)
+    for arm, seed in product(given.learn or ARMS, given.seeds):
+        print(f"{arm}, seed {seed}: {learn(arm, seed)}", flush=True)
