@@ -36,7 +36,7 @@ def is_batched(world: Origin, options: Mapping[str, Any], wrap: Wrap | None) -> 
 
 
 class Worlds:
-    """`envs` resets no world by itself, so that an ending can be looked at first."""
+    """`mode` is any but `SameStep`, which would reset a world before its ending is looked at."""
 
     def __init__(
         self,
@@ -46,12 +46,15 @@ class Worlds:
         actions: Iterable[str] | Iterable[int] | None = None,
         mask: str = "prior",
         wrap: Wrap | None = None,
+        mode: AutoresetMode = AutoresetMode.DISABLED,
     ) -> None:
         if not (callable(world) or isinstance(world, str | PathLike)):
             raise InputError(
                 "world must be a name, a file, or a function that returns a new environment, "
                 f"not {world!r:.80}"
             )
+        if "autoreset_mode" in options:
+            raise InputError("autoreset_mode: Stable-Baselines3 has one way to reset, so give none")
         if mask not in MASKS:
             raise InputError(unknown("mask", mask, MASKS))
         self._world, self._options, self._mask = world, options, mask
@@ -59,7 +62,7 @@ class Worlds:
         self.singles: list[Env] = []
         self.envs: Envs
         if not callable(world) and is_batched(world, options, wrap):
-            self.envs = make_vec(world, count, **options, autoreset_mode=AutoresetMode.DISABLED)
+            self.envs = make_vec(world, count, **options, autoreset_mode=mode)
             self.every_action = action_names_of(self.envs)
             if actions is not None:
                 self.envs = limit_actions(self.envs, actions)
@@ -70,7 +73,7 @@ class Worlds:
                 chosen: Any = actions if isinstance(actions, str) else list(actions)
                 self.singles = [limit_actions(env, chosen) for env in self.singles]
             builders: Any = [lambda env=env: env for env in self.singles]
-            self.envs = SyncVectorEnv(builders, autoreset_mode=AutoresetMode.DISABLED)
+            self.envs = SyncVectorEnv(builders, autoreset_mode=mode)
         self.action_names = action_names_of(self.envs)
         self.core: Any = (self.singles[0] if self.singles else self.envs).unwrapped
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnvWrapper, VecNormalize
 
@@ -38,6 +39,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
 }
 _NOT_OFFERED = ("policy", "env", "seed", "device", "verbose", "tensorboard_log", "action_noise")
 _NOT_STORED = ("use_sde", "sde_sample_freq", "use_sde_at_warmup", "optimize_memory_usage")
+_SHARES = ("gamma", "gae_lambda", "tau", "exploration_initial_eps", "exploration_final_eps")
 _REPLAY = ("observations", "next_observations", "actions", "rewards", "dones", "timeouts")
 _REPLAY_BYTES = 2**29
 
@@ -48,8 +50,11 @@ class Learner:
         encoder = Encoder(setting.description.inputs)
         self._is_on_policy = stage.algorithm not in ("dqn", "sac")
         is_wide = setting.is_batched and not encoder.is_picture and "ppo" in stage.algorithm
-        count = stage.num_envs or (500 if is_wide else 20)
-        self.envs = WorldsVecEnv(setting.open(stage, count), step_infos=False)
+        # A short stage needs short rollouts, or it would have few updates.
+        count = stage.num_envs or ((500 if stage.steps >= 200_000 else 100) if is_wide else 20)
+        self.envs = WorldsVecEnv(
+            setting.open(stage, count, mode=AutoresetMode.DISABLED), step_infos=False
+        )
         given = _DEFAULTS[stage.algorithm] | _sizes(setting, encoder, count) | stage.hyperparameters
         build = ALGORITHMS[stage.algorithm]
         self.steps = 0
@@ -60,8 +65,10 @@ class Learner:
         if stage.algorithm != "a2c":
             network["optimizer_kwargs"] = {"fused": True, "eps": 1e-5}
         own = {"policy_kwargs": network, "seed": seed, "device": "cpu"}
-        with _blaming_hyperparameters():
+        try:
             self.model = build(network_kind(encoder), envs, **own, **given)
+        except AssertionError as error:
+            raise InputError(f"{build.__name__} refuses its hyperparameters: {error}") from None
         self.model.set_logger(Logger(None, []))
         if stage.algorithm == "dqn":
             # Its own schedule would start again at each call of `learn`.
@@ -73,8 +80,7 @@ class Learner:
     def advance(self) -> None:
         """Collect one rollout, and learn from it."""
         self.model.num_timesteps = self.steps
-        with _blaming_hyperparameters():
-            self.model.learn(self._stride, log_interval=None, reset_num_timesteps=False)
+        self.model.learn(self._stride, log_interval=None, reset_num_timesteps=False)
         self.steps = self.model.num_timesteps
 
     @property
@@ -176,20 +182,21 @@ def check_hyperparameters(stage: Stage) -> None:
     for name, value in stage.hyperparameters.items():
         if name not in offered:
             raise InputError(unknown(f"hyperparameter of {build.__name__}", name, offered))
-        usual = offered[name]
-        is_whole = type(usual) is int
-        is_number = isinstance(value, int if is_whole else int | float) and 0 <= value < np.inf
-        if not (is_number or (type(value) is type(usual) and not isinstance(value, int | float))):
-            kind = "a whole number" if is_whole else "a number"
-            raise InputError(f"hyperparameter {name} must be {kind} from 0, not {value!r:.80}")
+        if need := _unmet_need(name, value, offered[name]):
+            raise InputError(f"hyperparameter {name} must be {need}, not {value!r:.80}")
 
 
-@contextmanager
-def _blaming_hyperparameters() -> Iterator[None]:
-    try:
-        yield
-    except (AssertionError, ZeroDivisionError) as error:
-        raise InputError(f"the algorithm refuses its hyperparameters: {error}") from error
+def _unmet_need(name: str, value: object, usual: object) -> str | None:
+    if isinstance(usual, bool):
+        return None if isinstance(value, bool) else "true or false"
+    if isinstance(usual, int):
+        least = int(name != "learning_starts")
+        return None if type(value) is int and value >= least else f"a whole number from {least}"
+    if isinstance(usual, str) and value == usual:
+        return None
+    lowest, most = -1e9 if name == "target_entropy" else 0, 1 if name in _SHARES else 1e9
+    is_number = isinstance(value, int | float) and lowest <= value <= most
+    return None if is_number else f"a number from {lowest:g} to {most:g}"
 
 
 @contextmanager

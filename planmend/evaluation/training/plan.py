@@ -13,8 +13,10 @@ from planmend.agents.learned.storage import AlgorithmName, Layers, Mask
 from planmend.domains.loading import as_list
 from planmend.domains.schema import Table, validate
 from planmend.domains.source import Source, read_toml
-from planmend.errors import unknown
+from planmend.errors import InputError, unknown, whole_number
 from planmend.evaluation.sweep.seeds import read_seeds
+
+USUAL_STEPS = 1_000_000
 
 _NAMED = Path(__file__).parent / "experiments"
 _AMOUNT = re.compile(r"\s*(\d[\d_,]*\.?\d*(?:e\d{1,2})?)\s*([km]?)\s*")
@@ -61,7 +63,7 @@ class Settings(Task):
     mask: Mask = "prior"
     hyperparameters: dict[str, Any] = {}  # noqa: RUF012
     num_envs: Count | None = None
-    steps: Steps = 1_000_000
+    steps: Steps = USUAL_STEPS
     evaluate_every: Steps | None = None
     episodes: Count | None = None
     wrap: Callable[..., Any] | None = None
@@ -100,6 +102,15 @@ class Plan:
         return [*self.lineage(self.stages[stage.after]), stage] if stage.after else [stage]
 
 
+def read_steps(name: str, value: object) -> int:
+    try:
+        return whole_number(name, _amount(value), 1)
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
 def named_trainings() -> dict[str, Path]:
     return {path.stem: path for path in sorted(_NAMED.glob("*.toml"))}
 
@@ -123,7 +134,7 @@ def plan_of(data: Mapping[str, Any], source: Source, folder: Path) -> Plan:
         if after and after not in stages:
             raise where.at("after").error(unknown("earlier stage", after, stages))
         base = {key: getattr(stages[after], key) for key in top} if after else top
-        for key in _OF_THE_NETWORK if after else ():
+        for key in _OF_THE_NETWORK if after and not own.chain else ():
             if key in own.model_fields_set and getattr(own, key) != base[key]:
                 raise where.at(key).error('a policy cannot change it; start anew with after = ""')
         if own.chain and not after:

@@ -83,12 +83,11 @@ def run_stage(
             if not all(p.isfinite().all() for p in learner.policy.network.parameters()):
                 raise LimitError(f"stage {stage.name}: the network diverged; lower learning_rate")
             is_due = learner.steps // interval > record.curve[-1].steps // interval
-            if is_due or learner.steps >= stage.steps:
+            if is_due := is_due or learner.steps >= stage.steps:
                 examine()
             if is_due or time.monotonic() > saved_at + _CHECKPOINT_SECONDS:
                 save()
                 saved_at = time.monotonic()
-        save()
         show(record)
     except KeyboardInterrupt:
         # At the very end, the last checkpoint leaves a step to take and so an evaluation to make.
@@ -133,14 +132,12 @@ def _play(policy: Policy, worlds: Worlds, seed: int) -> Iterator[tuple[Any, Any,
         )
         started = time.thread_time()
         observations, rewards, terminated, truncated, infos = envs.step(actions)
-        ended = terminated | truncated
+        ended, seconds = terminated | truncated, time.thread_time() - started
         solved = playing & ended & worlds.solved(infos, terminated, rewards)
-        yield playing, rewards, solved, time.thread_time() - started
+        yield playing, rewards, solved, seconds
         playing = playing & ~ended
         if not playing.any():
             return
-        if ended.any():
-            observations, _ = envs.reset(options={"reset_mask": ended})
 
 
 def _evaluate(learner: Learner, worlds: Worlds, seed: int) -> Evaluation:

@@ -8,6 +8,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from gymnasium.vector import AutoresetMode
 
 from planmend.adapters.stable_baselines.worlds import Worlds, is_batched
 from planmend.agents.learned.encoding import Encoder
@@ -30,8 +31,8 @@ _SEEDED = {
     "grid": ["novelty_seed"],
     **dict.fromkeys(("navigation", "point"), ("novelty_seed", "seed")),
 }
-_LEAST_SPARE_ITEMS = 3
-"""So that a policy whose sensor has a place for each item can be tried on novelties later."""
+_LEAST_SPARES = 3
+"""So that a policy can be tried, or trained further, on novelties that were not foreseen."""
 
 
 class Setting:
@@ -79,16 +80,18 @@ class Setting:
             has_places = options.get("observation") in ("lidar", "raster")
             needs = {
                 "spare_items": max(
-                    len(world.shown_items) - world.original_items, _LEAST_SPARE_ITEMS * has_places
+                    len(world.shown_items) - world.original_items, _LEAST_SPARES * has_places
                 ),
-                "spare_actions": len(world.actions) - world.original_actions,
+                "spare_actions": max(
+                    len(world.actions) - world.original_actions,
+                    _LEAST_SPARES * (_family(task) == "grid"),
+                ),
             }
             for key, need in needs.items():
                 if need > self._spares.get(key, 0):
                     self._spares[key] = need
-            self._slots |= dict(
-                [(n, i) for i, n in enumerate(world.actions)][world.original_actions :]
-            )
+            ids = {name: number for number, name in enumerate(world.actions)}
+            self._slots |= {name: ids[name] for name in list(ids)[world.original_actions :]}
 
     def _options(self, task: Task) -> dict[str, Any]:
         for key in task.options.keys() & {"novelties", "chain", "num_envs", "autoreset_mode"}:
@@ -113,7 +116,13 @@ class Setting:
             raise InputError(f"stage {self.stage.name}: only grid worlds can be chained")
         return env
 
-    def open(self, task: Task, count: int, is_single: bool = False) -> Worlds:
+    def open(
+        self,
+        task: Task,
+        count: int,
+        is_single: bool = False,
+        mode: AutoresetMode = AutoresetMode.NEXT_STEP,
+    ) -> Worlds:
         """With `is_single`, each world is an environment of its own."""
         stage = self.stage
 
@@ -122,7 +131,7 @@ class Setting:
             return stage.wrap(env) if stage.wrap else env
 
         own = wrap if is_single or stage.chain or stage.wrap else None
-        return Worlds(task.world, count, self._options(task), self._actions, stage.mask, own)
+        return Worlds(task.world, count, self._options(task), self._actions, stage.mask, own, mode)
 
     def _describe(self, worlds: Worlds) -> Description:
         stage, space = self.stage, worlds.envs.single_action_space
@@ -181,7 +190,7 @@ def _family(task: Task) -> str:
 
 
 def _alike(one: Description, other: Description) -> bool:
-    keys = ("inputs", "actions", "bounds", "features")
+    keys = ("algorithm", "layers", "inputs", "actions", "bounds", "features")
     return all(getattr(one, key) == getattr(other, key) for key in keys)
 
 

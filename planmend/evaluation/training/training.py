@@ -12,8 +12,19 @@ from planmend.agents.learned import require_extra
 from planmend.domains.loading import as_list
 from planmend.domains.source import Source, read_toml
 from planmend.errors import InputError, whole_number
-from planmend.evaluation.training.plan import Plan, Settings, label, plan_of, training_file
+from planmend.evaluation.training.plan import (
+    USUAL_STEPS,
+    Plan,
+    Settings,
+    label,
+    named_trainings,
+    plan_of,
+    read_steps,
+    training_file,
+)
 from planmend.files import check_folder, write_files
+
+_RESULTS = ("results.json", "curve.csv", "curve.png", "policy.npz")
 
 
 def train(
@@ -65,7 +76,7 @@ def train(
     ]
     plan = _plan(world, own, steps, after, [*later, *stages], tried)
     folder = Path(out).expanduser()
-    check_folder(folder)
+    _check_own(folder, plan)
     require_extra("train")
     from planmend.evaluation.training.learner import lean_torch
     from planmend.evaluation.training.progress import watching
@@ -81,19 +92,14 @@ def _plan(
     world: Any, own: dict[str, Any], steps: Any, after: Any, later: list[Any], tests: list[Any]
 ) -> Plan:
     if (path := training_file(world)) is None:
-        first = {} if steps is None else {"steps": steps}
+        if f"{world}-rl" in named_trainings():
+            raise InputError(f"{world} is a sweep; did you mean '{world}-rl'?")
         if after is not None and not later:
             raise InputError("after: there is no novelty or further stage to train on")
-        lengths = first if after is None else {"steps": after}
-        for name, given in (("steps", first), ("after", lengths)):
-            try:
-                plan_of({"world": "", "stages": [{}], **given}, Source(""), Path())
-            except InputError as error:
-                raise InputError(str(error).replace("steps", name, 1)) from None
+        first = {"steps": USUAL_STEPS if steps is None else read_steps("steps", steps)}
         tables = [{"tests": tests, **t} if isinstance(t, Mapping) else t for t in (first, *later)]
-        if "steps" not in first:
-            tables[0]["steps"] = Settings().steps
-        data = {"world": world, **own, **lengths, "stages": tables}
+        length = first["steps"] if after is None else read_steps("after", after)
+        data = {"world": world, **own, "steps": length, "stages": tables}
         return plan_of(data, Source(""), Path.cwd())
     if later or tests or after is not None:
         raise InputError(
@@ -111,6 +117,15 @@ def _plan(
             elif table is data or key in table:
                 table[key] = value
     return plan_of(data, Source(""), path.absolute().parent)
+
+
+def _check_own(folder: Path, plan: Plan) -> None:
+    """Refuse a folder in which the results would replace those of something else."""
+    check_folder(folder)
+    stored = {path.name for path in folder.glob("seed-*/*.npz")}
+    if stored.isdisjoint(stage.file_name for stage in plan.stages.values()):
+        for name in (*sorted(stored), *(name for name in _RESULTS if (folder / name).exists())):
+            raise InputError(f"{folder}: holds {name} of something else; choose another folder")
 
 
 def _run(plan: Plan, out: Path, keep: bool, show: Callable[..., None]) -> Iterator[Any]:
