@@ -19,10 +19,10 @@ Size = Annotated[int, Field(ge=0, le=2**20)]
 
 
 def flat(value: Any, prefix: str = "") -> dict[str, Any]:
-    """Return a nested observation, or its space, with keys such as `inventory.plank`."""
+    """Return a nested observation, or its space, with keys such as `inventory/plank`."""
     if not isinstance(value, Mapping | spaces.Dict):
         return {prefix: value}
-    nested = (flat(part, f"{prefix}.{key}" if prefix else key) for key, part in value.items())
+    nested = (flat(part, f"{prefix}/{key}" if prefix else key) for key, part in value.items())
     return {key: leaf for leaves in nested for key, leaf in leaves.items()}
 
 
