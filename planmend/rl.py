@@ -7,13 +7,23 @@ from typing import TYPE_CHECKING, Any
 from planmend.adapters.stable_baselines.worlds import Origin, Worlds, Wrap
 from planmend.agents.learned import require_extra
 from planmend.envs.limiting import limit_actions
+from planmend.evaluation.options.env import Options
+from planmend.evaluation.options.shaping import ShapeRewards, ShapeVectorRewards
 from planmend.evaluation.training.training import train
 
 if TYPE_CHECKING:
     from planmend.adapters.stable_baselines.vec_env import WorldsVecEnv
     from planmend.agents.learned.policy import Policy
 
-__all__ = ["limit_actions", "load_policy", "make_vec_env", "train"]
+__all__ = [
+    "Options",
+    "ShapeRewards",
+    "ShapeVectorRewards",
+    "limit_actions",
+    "load_policy",
+    "make_vec_env",
+    "train",
+]
 
 
 def make_vec_env(

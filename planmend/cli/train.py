@@ -45,6 +45,12 @@ def train(
     mask: Annotated[
         str | None, _text("For maskable-ppo: prior or offered.", default="prior")
     ] = None,
+    operators: Annotated[
+        bool, typer.Option("--operators", help="Act by the abstract operators, as options.")
+    ] = False,
+    shape: Annotated[
+        bool, typer.Option("--shape", help="In training, also reward progress along a plan.")
+    ] = False,
     layers: Annotated[str | None, _text("The hidden layers' widths.", default="64,64")] = None,
     hyperparameters: Annotated[
         list[str] | None, _text("KEY=VALUE for the algorithm, as in gamma=0.995.", "--set")
@@ -86,6 +92,8 @@ def train(
         algorithm=algorithm and algorithm.lower(),
         actions=None if actions is None else _words(actions),
         mask=mask,
+        operators=operators or None,
+        shape=shape or None,
         layers=None if layers is None else [int(w) if w.isdecimal() else w for w in _words(layers)],
         hyperparameters=_hyperparameters(hyperparameters or []),
         num_envs=num_envs,

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
-from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from typing import Any, get_args
@@ -17,7 +16,7 @@ from planmend.domains.world import World
 from planmend.envs.family import WorldLike
 from planmend.envs.grid import kernel as k
 from planmend.envs.grid.env import GridEnv
-from planmend.envs.grid.masks import Masks
+from planmend.envs.grid.masks import Masks, original_world
 from planmend.envs.grid.settings import bounded
 from planmend.envs.grid.vector import GridVectorEnv
 from planmend.envs.limiting import Env, Envs, action_names_of, limit_actions
@@ -27,12 +26,6 @@ from planmend.errors import InputError, unknown
 Origin = WorldLike | Callable[..., Env]
 Wrap = Callable[[Env], Env]
 MASKS = get_args(Mask)
-
-
-def is_batched(world: Origin, options: Mapping[str, Any], wrap: Wrap | None) -> bool:
-    if callable(world) or wrap or "chain" in options:
-        return False
-    return family_of(world, options).vector_env is not None
 
 
 class Worlds:
@@ -61,7 +54,10 @@ class Worlds:
         count = bounded("num_envs", count, 1)
         self.singles: list[Env] = []
         self.envs: Envs
-        if not callable(world) and is_batched(world, options, wrap):
+        if (
+            not (callable(world) or wrap or "chain" in options)
+            and family_of(world, options).vector_env
+        ):
             self.envs = make_vec(world, count, **options, autoreset_mode=mode)
             self.every_action = action_names_of(self.envs)
             if actions is not None:
@@ -114,13 +110,7 @@ class Worlds:
 
     @cached_property
     def _prior(self) -> World:
-        if isinstance(self.core, GridEnv):
-            earlier = self.core._earlier
-            return replace(self.core._settings, novelties=()).load(
-                earlier.world if earlier else None
-            )
-        assert not callable(self._world)
-        return GridEnv(self._world, **{**self._options, "novelties": ()}).world
+        return original_world(self.core)
 
     def solved(self, infos: Mapping[str, Any], terminated: Any, rewards: Any) -> NDArray[np.bool_]:
         """Return which worlds have just reached their goal, as well as their family tells."""

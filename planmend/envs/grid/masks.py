@@ -8,8 +8,18 @@ from planmend.domains.rules import Rule
 from planmend.domains.world import World
 from planmend.envs.grid import kernel as k
 from planmend.envs.grid.batch import Batch
+from planmend.envs.grid.env import GridEnv
 from planmend.envs.grid.tables import RuleTables
+from planmend.envs.grid.vector import GridVectorEnv
 from planmend.jit import compiled, wide
+
+
+def original_world(env: GridEnv | GridVectorEnv) -> World:
+    """Return the environment's world as it was before any novelty."""
+    if not env._batch.world.novelties:
+        return env._batch.world
+    earlier = getattr(env, "_earlier", None)
+    return replace(env._settings, novelties=()).load(earlier.world if earlier else None)
 
 
 class Masks:

@@ -1,6 +1,5 @@
 """Learning curves, split where each stage begins."""
 
-import csv
 import io
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -13,24 +12,23 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from planmend.evaluation.plain_text import plain_text
 from planmend.evaluation.report.colors import AGENT_COLORS
+from planmend.evaluation.report.formats import to_csv
 
 StageResult = Mapping[str, Any]
 
 _STYLE: Any = {"text.parse_math": False, "text.usetex": False, "font.size": 9}
-_COLUMNS = ("steps", "success", "mean_return", "length", "training_return")
+_FIGURES = ("success", "mean_return", "length", "training_return")
 
 
 def curve_table(results: Mapping[str, Any]) -> str:
-    text = io.StringIO()
-    table = csv.writer(text, lineterminator="\n")
-    table.writerow(("stage", "seed", "test", *_COLUMNS))
-    for stage in results["stages"]:
-        for run in stage["runs"]:
-            for point in run["curve"]:
-                for test, figures in {"": point, **point["tests"]}.items():
-                    row = {"steps": point["steps"], **figures}
-                    table.writerow((stage["name"], run["seed"], test, *map(row.get, _COLUMNS)))
-    return text.getvalue()
+    rows = (
+        (stage["name"], run["seed"], test, point["steps"], *map(figures.get, _FIGURES))
+        for stage in results["stages"]
+        for run in stage["runs"]
+        for point in run["curve"]
+        for test, figures in {"": point, **point["tests"]}.items()
+    )
+    return to_csv(("stage", "seed", "test", "steps", *_FIGURES), rows)
 
 
 def curve_picture(results: Mapping[str, Any]) -> bytes:

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnvWrapper, VecNormalize
 
@@ -52,9 +51,7 @@ class Learner:
         is_wide = setting.is_batched and not encoder.is_picture and "ppo" in stage.algorithm
         # A short stage needs short rollouts, or it would have few updates.
         count = stage.num_envs or ((500 if stage.steps >= 200_000 else 100) if is_wide else 20)
-        self.envs = WorldsVecEnv(
-            setting.open(stage, count, mode=AutoresetMode.DISABLED), step_infos=False
-        )
+        self.envs = WorldsVecEnv(setting.open_for_training(count), step_infos=False)
         given = _DEFAULTS[stage.algorithm] | _sizes(setting, encoder, count) | stage.hyperparameters
         build = ALGORITHMS[stage.algorithm]
         self.steps = 0

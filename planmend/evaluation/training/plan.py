@@ -20,7 +20,7 @@ USUAL_STEPS = 1_000_000
 
 _NAMED = Path(__file__).parent / "experiments"
 _AMOUNT = re.compile(r"\s*(\d[\d_,]*\.?\d*(?:e\d{1,2})?)\s*([km]?)\s*")
-_OF_THE_NETWORK = ("algorithm", "layers", "actions", "mask")
+_OF_THE_NETWORK = ("algorithm", "layers", "actions", "mask", "operators")
 
 
 def _amount(value: object) -> object:
@@ -61,6 +61,8 @@ class Settings(Task):
     layers: Layers = [64, 64]  # noqa: RUF012
     actions: Annotated[list[str], Field(min_length=1)] | None = None
     mask: Mask = "prior"
+    operators: bool = False
+    shape: bool = False
     hyperparameters: dict[str, Any] = {}  # noqa: RUF012
     num_envs: Count | None = None
     steps: Steps = USUAL_STEPS

@@ -10,13 +10,15 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.vector import AutoresetMode
 
-from planmend.adapters.stable_baselines.worlds import Worlds, is_batched
+from planmend.adapters.stable_baselines.worlds import Worlds
 from planmend.agents.learned.encoding import Encoder
 from planmend.agents.learned.storage import Description
 from planmend.envs.grid.env import GridEnv
 from planmend.envs.limiting import Env, chosen_ids
 from planmend.envs.registry import family_of, make
 from planmend.errors import InputError
+from planmend.evaluation.options.env import Options
+from planmend.evaluation.options.shaping import ShapeRewards, ShapeVectorRewards
 from planmend.evaluation.player import plain
 from planmend.evaluation.sweep.fingerprints import digests
 from planmend.evaluation.training.plan import Plan, Stage, Task, label
@@ -54,8 +56,10 @@ class Setting:
             own = {name: number for number, name in enumerate(sample.every_action)}
             self._actions = chosen_ids(stage.actions, self._slots | own)
             sample = self.open(stage, 1)
+        if stage.shape:
+            self.open_for_training(1)  # It refuses a world that has no plan to follow.
         self.description = self._describe(sample)
-        self.is_batched = is_batched(stage.world, self._options(stage), stage.wrap)
+        self.is_batched = not sample.singles
         self.inherits = parent is not None and _alike(parent.description, self.description)
         if parent and not (self.inherits or stage.chain):
             raise InputError(
@@ -116,22 +120,34 @@ class Setting:
             raise InputError(f"stage {self.stage.name}: only grid worlds can be chained")
         return env
 
-    def open(
-        self,
-        task: Task,
-        count: int,
-        is_single: bool = False,
-        mode: AutoresetMode = AutoresetMode.NEXT_STEP,
+    def open(self, task: Task, count: int, is_single: bool = False) -> Worlds:
+        """Return worlds to evaluate in. With `is_single`, each is an environment of its own."""
+        return self._open(task, count, is_single, AutoresetMode.NEXT_STEP, None)
+
+    def open_for_training(self, count: int) -> Worlds:
+        """Only these have shaped rewards, so that evaluations report the world's own."""
+        gamma = self.stage.hyperparameters.get("gamma", 0.99) if self.stage.shape else None
+        return self._open(self.stage, count, False, AutoresetMode.DISABLED, gamma)
+
+    def _open(
+        self, task: Task, count: int, is_single: bool, mode: AutoresetMode, gamma: float | None
     ) -> Worlds:
-        """With `is_single`, each world is an environment of its own."""
         stage = self.stage
 
         def wrap(env: Env) -> Env:
             env = _StartsFrom(env, self.starts) if stage.chain else env
+            env = env if gamma is None else ShapeRewards(env, gamma=gamma)
+            env = Options(env) if stage.operators else env
             return stage.wrap(env) if stage.wrap else env
 
-        own = wrap if is_single or stage.chain or stage.wrap else None
-        return Worlds(task.world, count, self._options(task), self._actions, stage.mask, own, mode)
+        is_single = is_single or callable(task.world) or stage.chain or stage.operators
+        own = wrap if is_single or stage.wrap else None
+        worlds = Worlds(
+            task.world, count, self._options(task), self._actions, stage.mask, own, mode
+        )
+        if gamma is not None and not own:
+            worlds.envs = ShapeVectorRewards(worlds.envs, gamma=gamma)
+        return worlds
 
     def _describe(self, worlds: Worlds) -> Description:
         stage, space = self.stage, worlds.envs.single_action_space
@@ -169,6 +185,7 @@ class Setting:
         keys = ("algorithm", "layers", "actions", "mask", "hyperparameters", "num_envs", "chain")
         own = {key: getattr(self.stage, key) for key in (*keys, "wrap", "tests", "episodes")}
         own |= {"world": self.description.world, **self.description.options, "files": self._files}
+        own |= {key: True for key in ("operators", "shape") if getattr(self.stage, key)}
         if parent := self.parent:
             own["earlier stage"] = {**parent.identity, "steps": parent.stage.steps}
         return _data(own)

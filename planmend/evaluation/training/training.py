@@ -58,9 +58,9 @@ def train(
         keep_checkpoints: Whether the policy of every evaluation is kept, and not only the last.
         threads: For torch.
         progress: Whether to show a bar on standard error.
-        settings: `algorithm`, `layers`, `actions`, `mask`, `hyperparameters`, `num_envs`,
-            `evaluate_every`, `episodes`, and `wrap`, a function that wraps each environment.
-            Any other is an option of the world, as in `make`.
+        settings: `algorithm`, `layers`, `actions`, `mask`, `operators`, `shape`, `num_envs`,
+            `hyperparameters`, `evaluate_every`, `episodes`, and `wrap`, a function that wraps each
+            environment. Any other is an option of the world, as in `make`.
 
     Raises:
         InputError: An argument or a file is wrong, or `out` holds another training.

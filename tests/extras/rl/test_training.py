@@ -12,6 +12,7 @@ from planmend import InputError, run_trial
 from planmend.agents.learned.storage import read_policy
 from planmend.cli import app
 from planmend.domains.source import Source, read_toml
+from planmend.evaluation.sweep import run_sweep
 from planmend.evaluation.training import curves
 from planmend.evaluation.training.learner import Learner
 from planmend.evaluation.training.plan import named_trainings, plan_of
@@ -32,6 +33,15 @@ def _no_pictures(monkeypatch, request):
 
 def briefly(world, *novelties, **arguments):
     return train(world, novelties, **BRIEF | SHORT_ROLLOUTS | arguments)
+
+
+def test_a_sweep_enters_a_policy_and_skips_a_world_that_it_does_not_fit(tmp_path):
+    (tmp_path / "maze.npz").write_bytes((SAMPLES / "policy.npz").read_bytes())
+    study = tmp_path / "study.toml"
+    study.write_text('worlds = ["TinyMaze", "Bow-v0"]\nagents = ["maze.npz"]\nseeds = [0]')
+    tally = run_sweep(study, tmp_path / "out", workers=1)
+    assert (tally.trials, tally.failed) == (1, 0)
+    assert [skip.world for skip in tally.skipped] == ["Bow-v0"]
 
 
 def test_the_command_learns_recovers_and_enters_a_trial(tmp_path):
@@ -111,6 +121,18 @@ def test_a_chained_task_starts_where_the_policy_finished_the_one_before(tmp_path
     options = {"overrides": {"goal": "has tree_log"}, "max_steps": 40}
     briefly("Bow-v1", out=tmp_path, stages=[second], **options)
     assert starts and all(held["tree_log"] == 1 for held in starts)
+
+
+def test_shaping_pays_only_in_training_and_operators_are_the_actions(tmp_path):
+    plain, shaped = (
+        briefly("Bow-v0", out=tmp_path / str(shape), shape=shape)["stages"][0]["runs"][0]["curve"]
+        for shape in (False, True)
+    )
+    assert plain[0] == shaped[0]
+    assert plain[1]["training_return"] != shaped[1]["training_return"]
+    briefly("Bow-v0", "fence:easy", out=tmp_path / "o", operators=True, algorithm="maskable-ppo")
+    names = load_policy(tmp_path / "o" / "policy.npz").action_names
+    assert any(name.startswith("approach") for name in names) and "Forward" not in names
 
 
 def test_any_environment_can_be_trained_on(tmp_path):
