@@ -27,7 +27,8 @@ def check_choice(kind: str, choice: str, choices: Sequence[str]) -> None:
 def pddl_files(model: Model, state: State, goal: Formula) -> tuple[str, str]:
     """Return the domain and the problem that starts an episode in this state."""
     task = Export(model).task(state.after(Change(model.sensed, values=model.hidden)), goal)
-    return write_domain(task.domain), write_problem(task)
+    remarks = (f"; {name}: {text}\n" for name, own in model.remarks.items() for text in own)
+    return "".join(remarks) + write_domain(task.domain), write_problem(task)
 
 
 def export_task(

@@ -94,6 +94,8 @@ class Model:
     """Fluents that no state shows, with their values at the start of an episode."""
     sensed: frozenset[Fact] = frozenset()
     """Atoms that no state shows, which the agent read off its sensor as its last episode began."""
+    remarks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By action: what it takes beyond its cases, for comments in PDDL."""
 
     def cases(self) -> Iterator[Case]:
         for behaviour in self.actions.values():

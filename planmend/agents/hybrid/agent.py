@@ -50,8 +50,11 @@ class HybridAgent:
 
     @property
     def model(self) -> Model:
-        model = self._workshop.lifted(self._mind.model)
-        return replace(model, sensed=self._first_looks) if self._first_looks else model
+        believed = self._mind.model
+        remarks = lifting.remarks_on(believed, self._workshop.executors)
+        if not (remarks or self._first_looks):
+            return believed
+        return replace(self._workshop.lifted(believed), sensed=self._first_looks, remarks=remarks)
 
     @property
     def last_search(self) -> Status | None:
@@ -147,7 +150,7 @@ class HybridAgent:
     def _follow_run(self, verdict: Verdict | None, step: Transition) -> None:
         assert self._run is not None
         executor, observed = self._run.executor, step.observed
-        is_spoilt = verdict is not None and observed.state != step.before
+        is_spoilt = verdict is not None and (verdict.is_deferred or observed.state != step.before)
         if is_spoilt or self._is_surprised:
             executor.stop()
             self._run = None
@@ -165,12 +168,12 @@ class HybridAgent:
         if not (found := engaged_for(mind.state, action)):
             return False
         executor, aim = found
-        executor.operator.latest = action
+        self._workshop.aim_at(executor.operator, action)
         self._workshop.share_routines(executor)
         playground = Playground(
             mind.model,
             self._percept.actions,
-            action,
+            executor.operator.binding,
             lambda state: aim.is_like(executor.operator.aim_in(state, action)),
             lambda state, step: engaged_for(state, step) is not None,
         )

@@ -20,6 +20,7 @@ _FLUKE = log(0.003)
 _UNRELIABLE = 0.1
 """The prior that the right routine fails now and then."""
 _FAR_BEHIND = log(20)
+_FAILED_FOR_KIN = log(0.01)
 _HINT = log(0.3)
 _FIRST_GUESSES, _GUESSES_A_SETBACK = 2500, 4
 
@@ -88,6 +89,8 @@ class Evidence:
     def __init__(self, alphabet: Alphabet, operator: Word) -> None:
         self._alphabet = alphabet
         self.plain = Routine("", operator)
+        self.kin: list[Evidence] = []
+        """That for targets which look the same, and so probably need the same."""
         self._stretches: deque[_Stretch] = deque(maxlen=_MOST_STRETCHES)
         self._hints: set[Routine] = set()
         self._setbacks: dict[Routine, float] = {}
@@ -179,6 +182,8 @@ class Evidence:
         fit = log(_UNRELIABLE) + at_any_rate
         if not misses:
             fit = log(1 - _UNRELIABLE + exp(fit))
+        if not (hits or routine in self._hints or routine == self.plain):
+            fit += _FAILED_FOR_KIN * any(other.tally(routine)[1] for other in self.kin)
         return self._prior(routine) + fit + flukes * _FLUKE
 
     def _prior(self, routine: Routine) -> float:

@@ -27,12 +27,14 @@ class Executor:
 
     def __init__(self, operator: Operator, situation: Situation) -> None:
         self.operator, self.situation = operator, situation
-        self.evidence = Evidence(operator.alphabet, operator.alphabet.letter(operator.latest.name))
+        self.evidence = Evidence(operator.alphabet, operator.alphabet.own)
         self.is_engaged = False
         self.was_asked = False
         """Whether repair has ever handed it the task."""
         self.is_on_its_own = False
         """Repair has given this episode up, so that there is no reason to stop."""
+        self.defers = False
+        """Its routine has stopped working, so repair gets to look for a cause in the state."""
         self.routine: Routine | None = None
         """What it relies on, unless the operator alone seems to do."""
         self.surprises = 0
@@ -59,6 +61,9 @@ class Executor:
         self._attempts, self._is_check_due = 0, self._is_harmless
 
     def engage(self, is_asked: bool) -> None:
+        if self.defers:
+            self.defers, self.routine = False, None
+            self.evidence.forget_all_but_the_last()
         self.is_engaged, self._attempts = True, 0
         self.was_asked |= is_asked
         self.is_on_its_own = is_asked
@@ -79,7 +84,7 @@ class Executor:
         if not self._way:
             self._way = deque(self._next_attempt(state, playground))
         if not self._way:
-            self.is_engaged = False
+            self.is_engaged = self.defers = False
             return None
         self.steps_to_learn += self.routine is None
         return self._way[0][0]
@@ -93,6 +98,11 @@ class Executor:
         self._paid += cost
         if self._way and self._way.popleft()[1] != state:
             self._way.clear()
+
+    def leaves_to_repair(self) -> bool:
+        """Whether the try that has just been made is one that its routine should have won."""
+        history, since = self.operator.history[:-1], self.operator.since
+        return bool(self.defers and self.routine and not self.routine.left_after(history, since))
 
     def record(self, has_worked: bool, transition: Transition) -> None:
         operator, evidence = self.operator, self.evidence
@@ -108,8 +118,9 @@ class Executor:
         operator, evidence, relied = self.operator, self.evidence, self.routine
         is_unaided = self._chosen == evidence.plain and self._attempts == 1
         if relied and is_unaided and relied.left_after(operator.history[:-1], operator.since):
+            self.defers = False
             evidence.forget_all_but_the_last()
-        best = evidence.likeliest()
+        best = relied if self.defers and relied else evidence.likeliest()
         self.routine = None if best == evidence.plain else best
         if self.routine != relied:
             self._costs.clear()
@@ -124,15 +135,21 @@ class Executor:
     def _next_attempt(self, state: State, playground: Playground) -> list[Step]:
         evidence = self.evidence
         self._note_failure()
-        most = _ATTEMPTS_ONCE_PROVEN if evidence.successes else _ATTEMPTS_UNASKED
-        if self._attempts >= most and not self.is_on_its_own:
+        if self.routine:
+            self.defers |= self._attempts >= _ATTEMPTS_ONCE_PROVEN and not self.is_on_its_own
+        elif self._attempts >= _ATTEMPTS_UNASKED and not self.is_on_its_own:
             return []
         self._attempts += 1
         evidence.suggest(self.operator.routines)
         # The operator is tried alone once an episode, in case the novelty has ended.
         is_check, self._is_check_due = self._is_check_due and self.routine is not None, False
         for _ in range(_MOST_ROUNDS):
-            options = [evidence.plain] if is_check else evidence.leaders(_LEADERS)
+            if is_check:
+                options = [evidence.plain]
+            else:
+                options = (
+                    [self.routine] if self.defers and self.routine else evidence.leaders(_LEADERS)
+                )
             ways = {routine: self._way_for(routine, state, playground) for routine in options}
             for routine in (routine for routine, way in ways.items() if not way):
                 evidence.set_back(routine, _IMPOSSIBLE)
@@ -159,7 +176,7 @@ class Executor:
 
     def _worth(self, routine: Routine, way: list[Step]) -> float:
         """Return the log of a way's chance of success for each step that it takes."""
-        lead = self.operator.alphabet.spell(tuple(action.name for action, _ in way[:-1]))
+        lead = self.operator.spell(action for action, _ in way[:-1])
         return self.evidence.promise(routine, self.operator.history + lead) - log(len(way))
 
     def _note_failure(self) -> None:
@@ -167,6 +184,5 @@ class Executor:
             return
         self._failures_of_routine += self._chosen == self.routine
         if self._failures_of_routine >= _FAILURES_OF_A_CHANGE:
-            self._failures_of_routine, self.routine = 0, None
-            self.evidence.forget_all_but_the_last()
+            self._failures_of_routine, self.defers = 0, True
         self.evidence.set_back(self._chosen, _TRIED)

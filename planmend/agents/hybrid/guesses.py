@@ -1,17 +1,22 @@
 """The prior over what an operator may need first: short sequences of few, relevant actions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import heappop, heappush, merge
+from itertools import islice, product
 from math import log
 
-from planmend.planning.formulas import SetAtom
-from planmend.planning.model import Behaviour, Model
+from planmend.planning.formulas import Parameter, SetAtom
+from planmend.planning.model import Action, Behaviour, Model
 from planmend.planning.prediction import outcomes
-from planmend.planning.state import State
+from planmend.planning.state import State, is_subtype
 
 Word = str
 """A sequence of actions, one character each, so that matching runs at the speed of strings."""
 
+ANY = "?any"
+"""An argument that is none of the operator's."""
+
+_MOST_FORMS = 16
 _MOVES, _ACTS_ON_THINGS, _APPLIES, _OTHER = 3.0, 3.0, 1.5, 0.3
 _VARIETY = 8.0
 """The strength of a Pólya urn: the lower it is, the likelier an action is to come again."""
@@ -22,34 +27,40 @@ _RUNS, _OWN_RUNS = 0.2, 2.0
 
 
 class Alphabet:
-    """Gives each action a letter, and each word a log-probability."""
+    """Gives each action a letter, and each word a log-probability.
+
+    An action's arguments are told by their places among the operator's, as in `(knock ?door)`.
+    """
 
     def __init__(self, model: Model, operator: str, state: State) -> None:
         """`state` is where the operator failed."""
-        self.names: dict[Word, str] = {}
-        self._letters: dict[str, Word] = {}
-        weights = {
-            self.letter(name): _MOVES if name == operator else _relevance(behaviour, model, state)
-            for name, behaviour in model.actions.items()
-        }
-        self._own = self.letter(operator)
+        self._actions: list[Action] = []
+        self._letters: dict[Action, Word] = {}
+        parameters = model.actions[operator].parameters
+        weights: dict[Word, float] = {}
+        for name, behaviour in model.actions.items():
+            forms = _forms(behaviour, parameters, model)
+            share = _relevance(behaviour, model, state) / sum(forms.values())
+            weights |= {self.letter(Action(name, args)): n * share for args, n in forms.items()}
+        self.own = self.letter(Action(operator, tuple(p.name for p in parameters)))
+        weights[self.own] = _MOVES
         total = sum(weights.values())
         self._shares = {letter: weight / total for letter, weight in weights.items()}
         self._priors: dict[Word, float] = {}
         self._listed: list[Word] = []
         self._rest = merge(self._mixed(), self._runs())
 
-    def letter(self, action: str) -> Word:
+    def letter(self, action: Action) -> Word:
         if action not in self._letters:
-            self._letters[action] = letter = chr(ord("A") + len(self.names))
-            self.names[letter] = action
+            self._letters[action] = chr(ord("A") + len(self._actions))
+            self._actions.append(action)
         return self._letters[action]
 
-    def spell(self, actions: tuple[str, ...]) -> Word:
+    def spell(self, actions: Iterable[Action]) -> Word:
         return "".join(map(self.letter, actions))
 
-    def read(self, word: Word) -> tuple[str, ...]:
-        return tuple(self.names[letter] for letter in word)
+    def read(self, word: Word) -> tuple[Action, ...]:
+        return tuple(self._actions[ord(letter) - ord("A")] for letter in word)
 
     def word(self, rank: int) -> Word:
         """Return the words from the likeliest on, which is the empty one."""
@@ -61,7 +72,7 @@ class Alphabet:
         if word not in self._priors:
             prior = sum(self._growth(word[:i], letter) for i, letter in enumerate(word))
             if len(word) > 2 and len(set(word)) == 1:
-                weight = _OWN_RUNS if word[0] == self._own else _RUNS
+                weight = _OWN_RUNS if word[0] == self.own else _RUNS
                 prior = max(prior, log(weight * self._share(word[0]) / len(word) ** 2))
             self._priors[word] = prior
         return self._priors[word]
@@ -92,6 +103,20 @@ def moves(behaviour: Behaviour, model: Model) -> bool:
         for case in behaviour.cases
         for effect in case.effects
     )
+
+
+def _forms(
+    behaviour: Behaviour, slots: Sequence[Parameter], model: Model
+) -> dict[tuple[str, ...], float]:
+    """Return the ways to give an action the operator's arguments, with their weights."""
+    types = model.vocabulary.types
+    choices = (
+        [*(s.name for s in slots if is_subtype(s.type, p.type, types) or s.type == "object"), ANY]
+        for p in behaviour.parameters
+    )
+    forms = islice(product(*choices), _MOST_FORMS**2)
+    weights = {args: 3.0 ** len({*args} - {ANY}) for args in forms}
+    return dict(sorted(weights.items(), key=lambda form: -form[1])[:_MOST_FORMS])
 
 
 def _relevance(behaviour: Behaviour, model: Model, state: State) -> float:

@@ -40,6 +40,13 @@ def lifted(model: Model, executors: Iterable[Executor]) -> Model:
     return replace(model, actions={**model.actions, **behaviours})
 
 
+def remarks_on(model: Model, executors: Iterable[Executor]) -> dict[str, tuple[str, ...]]:
+    return {
+        name: tuple(_doing(group, len(groups) == 1) for group in groups)
+        for name, groups in _groups(model, executors).items()
+    }
+
+
 def repairs_of(model: Model, executors: Iterable[Executor]) -> Iterator[Repair]:
     for name, groups in _groups(model, executors).items():
         before = model.actions[name]
@@ -102,16 +109,22 @@ def _cost(group: Sequence[Executor]) -> float:
     return round(fmean([executor.cost for executor in group if executor.cost] or [0]), 2)
 
 
-def _told(group: Sequence[Executor], is_alone: bool) -> str:
+def _doing(group: Sequence[Executor], is_alone: bool) -> str:
     routine, alphabet = group[0].routine, group[0].operator.alphabet
     assert routine is not None
     lead, (last,) = alphabet.read(routine.lead), alphabet.read(routine.last)
-    does = f"{', '.join(lead)} {_TIMING[routine.memory]} {last}" if lead else last
+    does = f"{', '.join(map(str, lead))} {_TIMING[routine.memory]} {last}" if lead else str(last)
     condition = _condition(group, is_alone)
     where = "" if condition == TRUE else f"where {write(condition)}, "
+    return f"{where}the executor takes {does}"
+
+
+def _told(group: Sequence[Executor], is_alone: bool) -> str:
+    routine = group[0].routine
+    assert routine is not None
     hits, misses, _ = map(sum, zip(*(e.evidence.tally(routine) for e in group), strict=True))
     steps = sum(executor.steps_to_learn for executor in group)
     return (
-        f"{where}the executor takes {does}; that worked in {hits} of its last {hits + misses} "
+        f"{_doing(group, is_alone)}; that worked in {hits} of its last {hits + misses} "
         f"tries, adds {write_number(_cost(group))} to the cost, and took {steps} steps to learn"
     )

@@ -1,14 +1,15 @@
 """An operator that has failed, and the kinds of situation in which it is tried."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from planmend.agents.hybrid.evidence import Routine
-from planmend.agents.hybrid.guesses import Alphabet, Word
+from planmend.agents.hybrid.guesses import ANY, Alphabet, Word
 from planmend.detectors.findings import requiring
 from planmend.percept import Percept
 from planmend.planning.export import Probe
-from planmend.planning.formulas import Atom, Formula, equals
+from planmend.planning.formulas import Atom, Binding, Formula, equals
 from planmend.planning.model import Action, Behaviour, Case, Model
 from planmend.planning.prediction import apply, bind_arguments, match
 from planmend.planning.state import Fact, State
@@ -64,6 +65,22 @@ class Operator:
     routines: dict[Routine, None] = field(default_factory=dict)
     """Those that executors have come to rely on."""
 
+    @property
+    def binding(self) -> Binding:
+        return bind_arguments(self.behaviour, self.latest.args)
+
+    def spell(self, actions: Iterable[Action]) -> Word:
+        """Return actions as a word, with their arguments told by the operator's latest."""
+        slots = {thing: slot for slot, thing in reversed(self.binding.items())}
+        return "".join(
+            self.alphabet.own
+            if action == self.latest
+            else self.alphabet.letter(
+                Action(action.name, tuple(slots.get(a, ANY) for a in action.args))
+            )
+            for action in actions
+        )
+
     def is_in(self, model: Model) -> bool:
         """Whether the action still has this behaviour, however it has been mended."""
         own = model.actions.get(self.latest.name)
@@ -89,14 +106,14 @@ class Operator:
             return Aim(situation, change.added, change.deleted, gains) if change else None
         return None
 
-    def _kinds(self, case: Case, binding: dict[str, str]) -> tuple[Formula, ...]:
+    def _kinds(self, case: Case, binding: Binding) -> tuple[Formula, ...]:
         known = self.model.vocabulary
         poses = {known.predicates[pointer][0].type for pointer in known.pointers}
         parameters = (*self.behaviour.parameters, *case.parameters)
         named = (p for p in parameters if p.type in known.closed_types and p.type not in poses)
         return tuple(equals(p.name, binding[p.name]) for p in named)
 
-    def _looks(self, state: State, binding: dict[str, str]) -> tuple[Formula, ...]:
+    def _looks(self, state: State, binding: Binding) -> tuple[Formula, ...]:
         looks = state.relation(self.looks)
         rows = ((v, row) for v, thing in binding.items() for row in looks.lookup((0,), (thing,)))
         return tuple(Atom(self.looks, (variable, look)) for variable, (_, look) in sorted(rows))

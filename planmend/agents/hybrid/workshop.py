@@ -24,11 +24,13 @@ class Verdict(NamedTuple):
     has_worked: bool
     is_own: bool
     """Whether the step's action is the operator's."""
+    is_deferred: bool = False
 
     @property
     def is_beyond_symbols(self) -> bool:
         """Whether it would mislead repair, for which the operator works as it always did."""
-        return self.executor.is_engaged and self.has_worked != self.is_own
+        is_shown = self.is_deferred and self.executor.defers
+        return self.executor.is_engaged and self.has_worked != self.is_own and not is_shown
 
 
 class Workshop:
@@ -37,7 +39,7 @@ class Workshop:
         self._operators: dict[tuple[str, str], Operator] = {}
         """By action and behaviour, since repair may find that the two belong apart."""
         self._executors: dict[tuple[str, str, Situation], Executor] = {}
-        self._actions: list[str] = []
+        self._actions: list[Action] = []
         self.failed: dict[Executor, None] = {}
         """Those whose operator has failed since the last episode that was solved."""
         self.considered: set[Executor] = set()
@@ -75,7 +77,8 @@ class Workshop:
         return [
             executor
             for executor in self.failed
-            if not (executor.is_engaged or executor in self.considered)
+            if (executor.defers or not executor.is_engaged)
+            and executor not in self.considered
             and executor.operator.is_in(model)
         ]
 
@@ -107,22 +110,40 @@ class Workshop:
     ) -> Verdict | None:
         """Take in a step, and return what it comes to if it was a try."""
         action = step.action
-        self._actions.append(action.name)
+        self._actions.append(action)
         for operator in self._operators.values():
-            operator.history += operator.alphabet.letter(action.name)
+            operator.history += operator.spell([action])
         if percept.interrupted or percept.state.objects != step.before.objects:
             return None
         if is_surprising:
             self._suspect(model, step, percept)
         verdicts = list(self._verdicts(model, step, percept, is_surprising))
-        for executor, has_worked, _ in verdicts:
+        for executor, has_worked, *_ in verdicts:
             executor.record(has_worked, step)
             if has_worked:
                 executor.operator.since = len(executor.operator.history)
-                for other in self.executors:
-                    if other.operator is executor.operator:
-                        other.evidence.end_stretch()
+                self._end_stretch(executor.operator)
         return next((v for v in verdicts if v.is_own or v.has_worked), None)
+
+    def aim_at(self, operator: Operator, action: Action) -> None:
+        """With other arguments, the same history reads differently."""
+        if action != operator.latest:
+            operator.latest = action
+            operator.history = operator.spell(self._actions)
+            self._end_stretch(operator)
+
+    def _end_stretch(self, operator: Operator) -> None:
+        for executor in self.executors:
+            if executor.operator is operator:
+                executor.evidence.end_stretch()
+
+    def _new_executor(self, operator: Operator, situation: Situation) -> Executor:
+        new = Executor(operator, situation)
+        for other in self.executors:
+            if other.operator is operator and other.situation.looks == situation.looks:
+                other.evidence.kin.append(new.evidence)
+                new.evidence.kin.append(other.evidence)
+        return new
 
     def _suspect(self, model: Model, step: Transition, percept: Percept) -> None:
         action = step.action
@@ -131,7 +152,7 @@ class Workshop:
             alphabet = Alphabet(model, action.name, step.before)
             operator = Operator(action, behaviour, model, self._looks, alphabet)
             if (aim := operator.aim_in(step.before)) and not aim.is_met(step.before, percept):
-                operator.history = operator.alphabet.spell(tuple(self._actions))
+                operator.history = operator.spell(self._actions)
                 self._operators[action.name, behaviour.name] = operator
 
     def _verdicts(
@@ -142,7 +163,7 @@ class Workshop:
                 continue
             is_own, before = key[0] == step.action.name, step.before
             if is_own:
-                operator.latest = step.action
+                self.aim_at(operator, step.action)
             elif is_surprising:
                 # Another action may bring the effects about, on top of its own.
                 before = max(predict(model, before, step.action), key=lambda o: o.chance).state
@@ -152,8 +173,8 @@ class Workshop:
                 continue
             has_worked = aim.is_met(before, percept)
             if is_own and not has_worked and (*key, aim.situation) not in self._executors:
-                self._executors[*key, aim.situation] = Executor(operator, aim.situation)
+                self._executors[*key, aim.situation] = self._new_executor(operator, aim.situation)
             if executor := self._executors.get((*key, aim.situation)):
-                yield Verdict(executor, has_worked, is_own)
+                yield Verdict(executor, has_worked, is_own, is_own and executor.leaves_to_repair())
             else:
                 operator.works_unaided |= is_own

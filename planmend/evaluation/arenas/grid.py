@@ -12,7 +12,7 @@ from planmend.domains.cells import Place
 from planmend.domains.lifting import lift, lift_goal
 from planmend.domains.looks import Look
 from planmend.domains.rules import FacingIs, Message, Turn
-from planmend.domains.world import Novelty, World
+from planmend.domains.world import Generator, Novelty, World
 from planmend.envs.family import WorldLike
 from planmend.envs.grid.env import GridEnv
 from planmend.envs.grid.scene import Scene
@@ -26,7 +26,9 @@ from planmend.percept import Percept
 from planmend.planning.model import Action, Model
 from planmend.planning.state import Change, Fact, State
 
-_NOT_NAMES = (Place, Turn, FacingIs, Message, Look, Novelty, "kind", "facing", "name", "about")
+_NOT_NAMES: tuple[object, ...]
+_NOT_NAMES = (Place, Turn, FacingIs, Message, Look, Novelty, "kind", "facing", "about")
+_NOT_NAMES += ((World, "name"), (Generator, "name"))
 _COMPANY = ("rivals", "partners", "supply")
 
 

@@ -37,8 +37,11 @@ class Aliases(dict[str, str]):
         return dict(sorted(table.items(), key=lambda entry: entry[0] * (entry[0] in made_up)))
 
 
-def renamed(value: T, names: Mapping[str, str], spared: Collection[type | str] = ()) -> T:
-    """Return nested data with its names replaced, but not in the spared classes and fields."""
+def renamed(value: T, names: Mapping[str, str], spared: Collection[object] = ()) -> T:
+    """Return nested data with its names replaced, but not in the spared classes and fields.
+
+    A field is given by its name, or by its class and its name.
+    """
 
     def visit(part: Any) -> Any:
         if type(part) in spared:
@@ -53,7 +56,8 @@ def renamed(value: T, names: Mapping[str, str], spared: Collection[type | str] =
         if isinstance(part, Mapping):
             return {visit(key): visit(member) for key, member in part.items()}
         if is_dataclass(part) and not isinstance(part, type):
-            own = (field.name for field in fields(part) if field.init and field.name not in spared)
+            given = (field.name for field in fields(part) if field.init)
+            own = (n for n in given if n not in spared and (type(part), n) not in spared)
             return replace(part, **{name: visit(getattr(part, name)) for name in own})
         if isinstance(part, tuple) and hasattr(part, "_fields"):
             return type(part)(*map(visit, part))

@@ -73,7 +73,7 @@ class _Restatement:
         lost = (f for f in original.vocabulary.functions if f not in model.vocabulary.functions)
         self._paid = next(map(Fluent, lost), None)
         self._allows_chance = any(has_chance(o.effects) for o in original.operators.values())
-        self.remarks: list[str] = []
+        self.remarks = list(model.remarks.get(name, ()))
         behaviour = model.actions[name]
         if self._old and self._essence(behaviour) == self._essence(
             behaviour_of(original, name, self._paid)
