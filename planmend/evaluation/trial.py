@@ -220,6 +220,9 @@ def prepare_trial(
         arena = arena_for(str(agent), opening, world, options or {})
     else:
         arena = opening(options or {})
+        kind = arena.agents.get(agent) if isinstance(agent, str) else None
+        if kind and kind.reads_pictures and arena.picture_options:
+            arena = opening({**arena.picture_options, **(options or {})})
     entrant = find_agent(agent, arena.agents)
     before = arena.length[0] if before is None else whole_number("before", before, 0)
     after = arena.length[1] if after is None else whole_number("after", after, 0)

@@ -76,7 +76,11 @@ class HybridAgent:
             self._mind.start(self._percept)
         self._listen()
         for executor in self._workshop.executors:
-            if not executor.is_engaged and self._mind.blames_chance(executor.operator.latest.name):
+            if executor.defers and self._lost_episodes:
+                self._take_back(executor)
+            elif not executor.is_engaged and self._mind.blames_chance(
+                executor.operator.latest.name
+            ):
                 self._review(executor)
         if self._lost_episodes >= _LOST_EPISODES and self._hand_over():
             self._lost_episodes = _LOST_EPISODES - 2
@@ -120,7 +124,9 @@ class HybridAgent:
         if percept.ending == "goal":
             self._lost_episodes = 0
             self._workshop.failed.clear()
-        if verdict and surprise and not (verdict.has_worked or verdict.executor.is_engaged):
+        if verdict and verdict.executor.defers and mind.blames_chance(action.name):
+            self._take_back(verdict.executor)
+        elif verdict and surprise and not (verdict.has_worked or verdict.executor.is_engaged):
             verdict.executor.surprises += 1
             if verdict.executor.surprises % _SURPRISES_A_REVIEW == 0:
                 self._review(verdict.executor)
@@ -161,6 +167,11 @@ class HybridAgent:
         if executor.is_convinced():
             executor.engage(is_asked=False)
             self._rethink()
+
+    def _take_back(self, executor: Executor) -> None:
+        """Repair has found no cause in the state, so the routine is learnt anew."""
+        executor.engage(is_asked=True)
+        self._rethink()
 
     def _begin_run(self, action: Action) -> bool:
         mind = self._mind

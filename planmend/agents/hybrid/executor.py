@@ -62,7 +62,7 @@ class Executor:
 
     def engage(self, is_asked: bool) -> None:
         if self.defers:
-            self.defers, self.routine = False, None
+            self.defers, self.routine, self._failures_of_routine = False, None, 0
             self.evidence.forget_all_but_the_last()
         self.is_engaged, self._attempts = True, 0
         self.was_asked |= is_asked
@@ -183,6 +183,7 @@ class Executor:
         if self._chosen is None:
             return
         self._failures_of_routine += self._chosen == self.routine
-        if self._failures_of_routine >= _FAILURES_OF_A_CHANGE:
-            self._failures_of_routine, self.defers = 0, True
+        if self.routine and self._failures_of_routine == _FAILURES_OF_A_CHANGE:
+            hits, misses, _ = self.evidence.tally(self.routine)
+            self.defers |= hits >= max(2, 2 * (misses - _FAILURES_OF_A_CHANGE))
         self.evidence.set_back(self._chosen, _TRIED)
