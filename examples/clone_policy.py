@@ -2,6 +2,7 @@
 
     pip install ".[data,rl]"
     python examples/clone_policy.py
+    planmend trial Bow-v0 --novelty remapaction --agent examples/clone_policy.py:Clone
 
 The planner knows the whole map and the rules. The clone gets only the LIDAR's reading.
 """
@@ -19,6 +20,7 @@ from torch import nn
 import planmend
 
 BATCH, WIDTH, LEARNING_RATE = 256, 128, 3e-3
+FOLDER = Path("out/clone")
 
 
 def demonstrations(world, episodes, seed, folder):
@@ -39,32 +41,55 @@ def features(readings):
     return torch.cat([x > 0, x == 1, x > 2, (x > 0) / x.clamp(min=1)], dim=-1)
 
 
-def clone(data, updates):
-    episodes = list(data)
-    seen = features(np.concatenate([episode.observations[:-1] for episode in episodes]))
-    taken = torch.as_tensor(np.concatenate([episode.actions for episode in episodes]))
-    network = nn.Sequential(
-        nn.Linear(seen.shape[1], WIDTH),
+def blank_network(inputs, actions):
+    return nn.Sequential(
+        nn.Linear(inputs, WIDTH),
         nn.ReLU(),
         nn.Dropout(0.3),
         nn.Linear(WIDTH, WIDTH),
         nn.ReLU(),
-        nn.Linear(WIDTH, int(data.action_space.n)),
+        nn.Linear(WIDTH, actions),
     )
+
+
+def clone(data, updates):
+    episodes = list(data)
+    seen = features(np.concatenate([episode.observations[:-1] for episode in episodes]))
+    taken = torch.as_tensor(np.concatenate([episode.actions for episode in episodes]))
+    network = blank_network(seen.shape[1], int(data.action_space.n))
     optimiser = torch.optim.AdamW(network.parameters(), LEARNING_RATE, weight_decay=0.1)
     for _ in range(updates):
         batch = torch.randint(len(seen), (BATCH,))
         optimiser.zero_grad()
         nn.functional.cross_entropy(network(seen[batch]), taken[batch]).backward()
         optimiser.step()
-    network.eval()
+    return network.eval()
 
-    # Drawn, not the likeliest: a policy with no memory would repeat a mistake for ever.
-    @torch.no_grad()
-    def policy(readings):
-        return torch.multinomial(network(features(readings)).softmax(-1), 1)[:, 0].numpy()
 
-    return policy
+@torch.no_grad()
+def choose(network, readings):
+    """Draw the actions. With no memory, taking the likeliest would repeat a mistake for ever."""
+    return torch.multinomial(network(features(readings)).softmax(-1), 1)[:, 0].numpy()
+
+
+class Clone:
+    """The saved clone as an agent for `planmend trial`, whose percepts hold the LIDAR's reading."""
+
+    def __init__(self, prior, seed):
+        weights = {name: torch.tensor(w) for name, w in np.load(FOLDER / "clone.npz").items()}
+        self.names = list(prior.actions)
+        self.network = blank_network(weights["0.weight"].shape[1], len(self.names)).eval()
+        self.network.load_state_dict(weights)
+        torch.manual_seed(seed)
+
+    def start(self, percept):
+        self.reading = percept.observation
+
+    def act(self):
+        return self.names[choose(self.network, [self.reading])[0]]
+
+    def observe(self, action, percept):
+        self.reading = percept.observation
 
 
 def success(policy, world, layouts, max_steps, seed):
@@ -89,15 +114,16 @@ def main(arguments=None):
     parser.add_argument("--layouts", type=int, default=1000, help="fresh ones to try")
     parser.add_argument("--max-steps", type=int, default=100, help="allowed on each")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, default=Path("out/clone"))
     given = parser.parse_args(arguments)
 
     torch.manual_seed(given.seed)
-    data = demonstrations(given.world, given.episodes, given.seed, given.out)
+    data = demonstrations(given.world, given.episodes, given.seed, FOLDER)
     print(f"The planner takes {data.total_steps / data.total_episodes:.0f} steps on average.")
+    network = clone(data, given.updates)
+    np.savez(FOLDER / "clone.npz", **network.state_dict())
     draw = np.random.default_rng(given.seed).integers
     policies = {
-        "clone": clone(data, given.updates),
+        "clone": lambda readings: choose(network, readings),
         "random": lambda readings: draw(data.action_space.n, size=len(readings)),
     }
     shares = {}

@@ -71,7 +71,10 @@ def check_target(name: str, root: Path | None) -> Path:
     if not (find_spec("minari") and find_spec("h5py")):
         raise InputError('Minari needs an extra; in planmend\'s clone, run: pip install ".[data]"')
     if not _ID.fullmatch(name):
-        raise InputError(f"--id {name}: Minari needs the form [NAMESPACE/]NAME-vNUMBER")
+        raise InputError(
+            f"--id {name}: Minari needs [NAMESPACE/]NAME-vNUMBER, in letters, digits, - and _, "
+            "with at least three for a namespace"
+        )
     usual = os.environ.get(_ROOT_VARIABLE) or Path.home() / ".minari" / "datasets"
     folder = Path(root or usual).absolute() / name
     check_folder(folder.parent)

@@ -130,3 +130,6 @@ def test_the_cloned_policy_beats_chance_on_fresh_layouts():
     main = runpy.run_path(str(EXAMPLES / "clone_policy.py"))["main"]
     shares = main(["--episodes", "30", "--updates", "300", "--layouts", "100"])
     assert shares["clone"] > shares["random"] + 0.15
+    agent = f"{EXAMPLES / 'clone_policy.py'}:Clone"
+    trial = run(f"trial Bow-v0 --agent {agent} --before 0 --after 3 --json")
+    assert any(episode["solved"] for episode in trial["episodes"])

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import gymnasium
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.error import ResetNeeded
 
 from planmend.envs.registry import FAMILIES
@@ -25,7 +26,14 @@ from planmend.traces.json_lines import FORMAT, VERSION
 from planmend.traces.recording import TraceFile, text_of
 
 
-class Recorder(gymnasium.Wrapper[Any, Any, Any, Any]):
+class _Unlisted(gymnasium.Wrapper[Any, Any, Any, Any]):
+    @property
+    def spec(self) -> EnvSpec | None:  # type: ignore[override]
+        """An environment that is made from the spec must not write to the same file."""
+        return self.env.spec
+
+
+class Recorder(_Unlisted):
     """Writes every reset and step to a trace, for `planmend replay`, `repair` and `dataset`.
 
     It records the world itself, beneath any other wrappers. Each line is on disk when its call
@@ -69,7 +77,7 @@ def _check(env: object) -> None:
         raise InputError(f"Recorder: needs an environment from planmend.make, not {env!s:.80}")
 
 
-class _Tap(gymnasium.Wrapper[Any, Any, Any, Any]):
+class _Tap(_Unlisted):
     def __init__(self, env: Any, file: TraceFile, agent: str) -> None:
         super().__init__(env)
         self._file: TraceFile | None = file

@@ -116,6 +116,11 @@ class TrialRerun:
                 "a scrambled trial's trace does not name its novelties; give each with --novelty, "
                 "or a true domain with --option true_domain=FILE"
             )
+        if not (recipe or changes.world or _is_built_in(self.world)):
+            raise InputError(
+                f"the trace does not hold the world {self.world!r:.60}; give its file with --world, "
+                "and for PDDL --option problems=FOLDER"
+            )
         for role in ROLES.difference(changes.options):
             _check_built_in(role, self.options.get(role))
         self.arena = open_arena(
@@ -185,6 +190,13 @@ def forget_earlier_episodes(arena: Arena) -> None:
     """A drift would go on from the last episode, but not past a reset."""
     arena.switch(())
     arena.reset(0)
+
+
+def _is_built_in(world: str) -> bool:
+    try:
+        return bool(family_of(world, {}))
+    except InputError:
+        return False
 
 
 def _check_built_in(role: str, given: Any) -> None:

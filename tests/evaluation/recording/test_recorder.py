@@ -100,6 +100,7 @@ def test_copies_record_nothing():
     steps = wander(env, 2)
     for twin in (copy.deepcopy(env), pickle.loads(pickle.dumps(env))):
         twin.step(0)
+    gymnasium.make(env.spec).reset()
     env.step(1)
     assert_replays(steps + 1)
 
