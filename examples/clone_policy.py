@@ -133,7 +133,7 @@ def main(arguments=None):
         )
         print(
             f"{name}: solves {shares[name]:.1%} of {given.layouts} fresh layouts within "
-            f"{given.max_steps} steps (median {steps:.0f})"
+            f"{given.max_steps} steps" + f" (median {steps:.0f})" * (shares[name] > 0)
         )
     return shares
 

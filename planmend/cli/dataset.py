@@ -50,7 +50,7 @@ def dataset(
         except Departure as departure:
             typer.echo(f"Nothing was written, as a trace does not replay.\n{departure}", err=True)
             if as_json:
-                print_json({"id": None, "difference": asdict(departure.difference)})
+                print_json({"id": None, "difference": departure.difference.to_json()})
             return Exit.NEGATIVE
     if as_json:
         print_json(

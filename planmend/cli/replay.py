@@ -1,6 +1,5 @@
 """`planmend replay`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -46,7 +45,7 @@ def replay(
     if as_json:
         same = {"exact": not difference, "episodes": result.episodes, "steps": result.steps}
         film = {"file": str(out) if files else None, "filmed": result.filmed}
-        print_json({**same, "difference": difference and asdict(difference), **film})
+        print_json({**same, "difference": difference and difference.to_json(), **film})
     else:
         same_text = f"{counted(result.episodes, 'episode')}, {counted(result.steps, 'step')}"
         typer.echo(difference or f"Exact: {same_text}")

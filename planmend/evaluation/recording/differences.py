@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
+from planmend.evaluation.player import plain
 from planmend.evaluation.tracing import Line
 
 _FIELDS = (
@@ -26,6 +27,9 @@ class Difference:
     field: str
     recorded: Any
     replayed: Any
+
+    def to_json(self) -> Any:
+        return plain(asdict(self))
 
     def __str__(self) -> str:
         where = f"{self.place}: episode {self.episode}, step {self.step}: {self.field}"

@@ -107,7 +107,8 @@ class TrialRerun:
         named = list(told.get("novelties", ()))
         recipe = unpacked(told["trial"], scratch) if "trial" in told else {}
         self.is_scrambled = bool(recipe.get("scramble", "scrambled" in named))
-        self.world: Any = changes.world or recipe.get("world", told["world"])
+        recorded: Any = recipe.get("world", told["world"])
+        self.world = changes.world or recorded
         self.novelties = list(changes.novelties or recipe.get("novelties", named))
         self.options = {**recipe.get("options", {}), **changes.options}
         self.seed = whole_number("seed", told.get("seed", 0), 0)
@@ -118,7 +119,7 @@ class TrialRerun:
             )
         if not (recipe or changes.world or _is_built_in(self.world)):
             raise InputError(
-                f"the trace does not hold the world {self.world!r:.60}; give its file with --world, "
+                f"the trace does not hold the world {self.world!r:.60}; give it with --world, "
                 "and for PDDL --option problems=FOLDER"
             )
         for role in ROLES.difference(changes.options):
