@@ -114,7 +114,7 @@ class Tally(gymnasium.Wrapper):
         return result
 
 
-def learn(arm, seed):
+def learn(world, arm, seed):
     """Return the decisions and the world's steps until 80 of 100 new layouts are solved."""
     tallies = []
 
@@ -129,7 +129,7 @@ def learn(arm, seed):
     }[arm]
     with tempfile.TemporaryDirectory() as out:
         result = train(
-            "Bow-v0", out=out, seed=seed, steps=steps, wrap=wrap, algorithm=algorithm,
+            world, out=out, seed=seed, steps=steps, wrap=wrap, algorithm=algorithm,
             num_envs=LEARNERS, episodes=100, evaluate_every=2000 if wrap is options else 20_000,
             max_steps=200,
         )  # fmt: skip
@@ -150,8 +150,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--learn", nargs="*", choices=ARMS, help="default: all of them")
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
+    parser.add_argument("--world", default="Bow-v0", help="for --learn")
     given = parser.parse_args()
     if given.learn is None:
         sys.exit(0 if speeds() else 1)
     for arm, seed in product(given.learn or ARMS, given.seeds):
-        print(f"{arm}, seed {seed}: {learn(arm, seed)}", flush=True)
+        print(f"{arm}, seed {seed}: {learn(given.world, arm, seed)}", flush=True)
