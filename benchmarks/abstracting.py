@@ -16,11 +16,9 @@ import numpy as np
 import planmend
 from planmend.evaluation.execution import execute
 from planmend.evaluation.exports import export_task
-from planmend.evaluation.options.env import Options
-from planmend.evaluation.options.shaping import ShapeRewards, ShapeVectorRewards
 from planmend.planning.plans import parse_plan
 from planmend.planning.search import search
-from planmend.rl import train
+from planmend.rl import Options, ShapeRewards, ShapeVectorRewards, train
 
 LAYOUTS, BATCH, STEPS = 30, 16, 3000
 ARMS, LEARNERS = ("plain", "shaped", "options", "masked"), 20
@@ -121,23 +119,22 @@ def learn(world, arm, seed):
     def options(env):
         return Tally(Options(env), tallies)
 
-    wrap, algorithm, steps = {
-        "plain": (None, "ppo", 400_000),
-        "shaped": (ShapeRewards, "ppo", 160_000),
-        "options": (options, "ppo", 20_000),
-        "masked": (options, "maskable-ppo", 10_000),
+    by_options = {"wrap": options, "num_envs": LEARNERS, "evaluate_every": 2000}
+    steps, settings = {
+        "plain": (600_000, {"evaluate_every": 50_000}),
+        "shaped": (300_000, {"evaluate_every": 20_000, "shape": True}),
+        "options": (20_000, by_options),
+        "masked": (10_000, {**by_options, "algorithm": "maskable-ppo"}),
     }[arm]
     with tempfile.TemporaryDirectory() as out:
         result = train(
-            world, out=out, seed=seed, steps=steps, wrap=wrap, algorithm=algorithm,
-            num_envs=LEARNERS, episodes=100, evaluate_every=2000 if wrap is options else 20_000,
-            max_steps=200,
-        )  # fmt: skip
+            world, out=out, seed=seed, steps=steps, episodes=100, max_steps=200, **settings
+        )
     curve = result["stages"][0]["runs"][0]["curve"]
     first = next((point["steps"] for point in curve if point["success"] >= 0.8), None)
     if first is None:
         return f"not in {steps} steps (solved {curve[-1]['success']:.0%})"
-    if wrap is not options:
+    if not tallies:
         return f"{first} steps"
     # The other tallies are the evaluation's.
     learners = [tally for tally in tallies if len(tally) == steps // LEARNERS]

@@ -7,6 +7,7 @@ from typing import Any
 from planmend.domains.abstraction import Abstraction, Intent
 from planmend.domains.world import World
 from planmend.envs.grid.env import GridEnv
+from planmend.envs.grid.masks import original_world
 from planmend.envs.grid.vector import GridVectorEnv
 from planmend.errors import InputError
 from planmend.evaluation.exports import check_choice
@@ -31,11 +32,7 @@ def grid_under(env: Any, wrapper: str, kind: type[Any]) -> Any:
 def known_world(base: Grid, rules: str) -> World:
     """Return the world whose rules are known: the one that runs, or that without its novelties."""
     check_choice("rules", rules, RULES)
-    world = base._batch.world
-    if rules == "true" or not world.novelties:
-        return world
-    earlier = getattr(base, "_earlier", None)
-    return replace(base._settings, novelties=()).load(earlier.world if earlier else None)
+    return base._batch.world if rules == "true" else original_world(base)
 
 
 class Repertoire:
