@@ -171,7 +171,8 @@ class World:
     @property
     def shown_as(self) -> tuple[str, ...]:
         """By id, the name under which each item is reported."""
-        return tuple(self.varieties.get(item, item) for item in self.looks)
+        own = {item: item for item in self.looks}
+        return tuple(own[self.varieties.get(item, item)] for item in self.looks)
 
     @property
     def empty(self) -> str:
