@@ -10,10 +10,8 @@ from typing import Annotated
 import typer
 
 from planmend.cli import options, puzzles, train
-from planmend.cli.output import print_json
+from planmend.cli.output import INTERRUPTED, print_json, stopped_by
 from planmend.errors import InputError, LimitError
-
-_INTERRUPTED = 130
 
 
 def sweep(
@@ -61,26 +59,25 @@ def sweep(
         train.run(experiment, out, as_json, seed=own)
         return
     watcher = None
-    # A shell starts a background job with Ctrl-C ignored, and a batch system sends SIGTERM.
-    stops = (signal.SIGINT, signal.SIGTERM)
-    handlers = [signal.signal(number, signal.default_int_handler) for number in stops]
     try:
-        from planmend.cli.progress import watching
-        from planmend.evaluation.sweep import run_sweep
+        # A shell starts a background job with Ctrl-C ignored, and a batch system sends SIGTERM.
+        with stopped_by(signal.SIGINT, signal.SIGTERM):
+            from planmend.cli.progress import watching
+            from planmend.evaluation.sweep import run_sweep
 
-        with watching() as watcher:
-            tally = run_sweep(
-                experiment,
-                out,
-                workers=workers,
-                scheduler=scheduler,
-                agents=agents or (),
-                seeds=seeds,
-                first_seeds=first_seeds,
-                retry_failed=retry_failed,
-                redo=redo or (),
-                watcher=watcher,
-            )
+            with watching() as watcher:
+                tally = run_sweep(
+                    experiment,
+                    out,
+                    workers=workers,
+                    scheduler=scheduler,
+                    agents=agents or (),
+                    seeds=seeds,
+                    first_seeds=first_seeds,
+                    retry_failed=retry_failed,
+                    redo=redo or (),
+                    watcher=watcher,
+                )
     except (KeyboardInterrupt, LimitError) as error:
         command = _command(bool(watcher and watcher.has_begun))
         resume = f"Finished trials are kept. To resume, run:\n  {command}"
@@ -90,10 +87,7 @@ def sweep(
         if as_json:
             print_json({"error": "interrupted", "resume": command})
         # All is closed, and an orderly exit with Dask loaded would take a second more.
-        os._exit(_INTERRUPTED)
-    finally:
-        for number, handler in zip(stops, handlers, strict=True):
-            signal.signal(number, handler)
+        os._exit(INTERRUPTED)
     if as_json:
         print_json(
             {**vars(tally), "skipped": [s._asdict() for s in tally.skipped], "out": str(out)}

@@ -10,10 +10,8 @@ from typing import Annotated, Any
 import typer
 
 from planmend.cli import options
-from planmend.cli.output import print_json
+from planmend.cli.output import INTERRUPTED, print_json, stopped_by
 from planmend.errors import InputError
-
-_INTERRUPTED = 130
 
 
 def _text(about: str, *flags: str, default: str | bool = False) -> Any:
@@ -114,22 +112,17 @@ def _words(text: str) -> list[str]:
 
 
 def run(world: str, out: Path, as_json: bool, **arguments: Any) -> None:
-    # A shell starts a background job with Ctrl-C ignored, and a batch system sends SIGTERM.
-    stops = (signal.SIGINT, signal.SIGTERM)
-    handlers = [signal.signal(number, signal.default_int_handler) for number in stops]
     try:
-        from planmend.evaluation.training.training import train as run_training
+        with stopped_by(signal.SIGINT, signal.SIGTERM):
+            from planmend.evaluation.training.training import train as run_training
 
-        results = run_training(world, out=out, progress=True, **arguments)
+            results = run_training(world, out=out, progress=True, **arguments)
     except KeyboardInterrupt:
         command = shlex.join(["planmend", *sys.argv[1:]])
         typer.echo(f"Stopped. What was learnt is kept. To resume, run:\n  {command}", err=True)
         if as_json:
             print_json({"error": "interrupted", "resume": command})
-        raise typer.Exit(_INTERRUPTED) from None
-    finally:
-        for number, handler in zip(stops, handlers, strict=True):
-            signal.signal(number, handler)
+        raise typer.Exit(INTERRUPTED) from None
     if as_json:
         print_json({**results, "out": str(out)})
     else:
