@@ -62,6 +62,9 @@ def train(
         bool, typer.Option("--keep-checkpoints", help="Keep the policy of every evaluation.")
     ] = False,
     threads: Annotated[int, typer.Option(min=1, max=1024, help="For torch.")] = 1,
+    problems: Annotated[
+        list[str] | None, _text("A PDDL problem, or a folder of them. Repeat it.", "--problem")
+    ] = None,
     size: options.Size = None,
     settings: options.Options = None,
     seeds: Annotated[
@@ -75,7 +78,9 @@ def train(
     stacks = [[novelty] for novelty in novelties or ()] if one_by_one else [novelties]
     stages: list[dict[str, Any]] = [{"world": name, "chain": chain} for name in then or ()]
     stages += [{"novelties": stack} for stack in stacks if stack]
-    world_options = options.read_options(settings) | ({} if size is None else {"size": size})
+    named = {"size": size, "problems": problems or None}
+    world_options = options.read_options(settings)
+    world_options |= {key: value for key, value in named.items() if value is not None}
     run(
         world,
         out,

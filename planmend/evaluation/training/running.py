@@ -50,8 +50,8 @@ def run_stage(
 ) -> None:
     stage, path = setting.stage, checkpoint_of(setting, out)
     started = time.process_time() - record.seconds
-    if stage.chain and setting.parent:
-        setting.starts = _endings(setting.parent, out)
+    if setting.earlier:
+        setting.starts = _endings(setting.earlier, out)
     learner = _learner(setting, record, out)
     count = stage.episodes or (100 if setting.is_batched else 20)
     examined = [setting.open(task, count) for task in (stage, *stage.tests)]
@@ -151,8 +151,8 @@ def _evaluate(learner: Learner, worlds: Worlds, seed: int) -> Evaluation:
 
 def _endings(setting: Setting, out: Path) -> list[Any]:
     """Return states in which a stage's final policy has just reached its goal."""
-    if setting.stage.chain and setting.parent and not setting.starts:
-        setting.starts = _endings(setting.parent, out)
+    if setting.earlier and not setting.starts:
+        setting.starts = _endings(setting.earlier, out)
     policy = Policy.load(checkpoint_of(setting, out))
     worlds = setting.open(setting.stage, _CHAINED_STARTS, is_single=True)
     snapshots = [

@@ -17,6 +17,7 @@ from planmend.envs.grid.env import GridEnv
 from planmend.envs.limiting import Env, chosen_ids
 from planmend.envs.registry import family_of, make
 from planmend.errors import InputError
+from planmend.evaluation.generation import resolve
 from planmend.evaluation.options.env import Options
 from planmend.evaluation.options.shaping import ShapeRewards, ShapeVectorRewards
 from planmend.evaluation.player import plain
@@ -33,6 +34,7 @@ _SEEDED = {
     "grid": ["novelty_seed"],
     **dict.fromkeys(("navigation", "point"), ("novelty_seed", "seed")),
 }
+_GRIDS = ("grid", "navigation")
 _LEAST_SPARES = 3
 """So that a policy can be tried, or trained further, on novelties that were not foreseen."""
 
@@ -40,14 +42,22 @@ _LEAST_SPARES = 3
 class Setting:
     def __init__(self, plan: Plan, stage: Stage, seed: int, parent: "Setting | None") -> None:
         self.plan, self.stage, self.seed, self.parent = plan, stage, seed, parent
+        self.earlier: Setting | None = parent if stage.chain else None
+        """In a chain: the stage whose task comes before this one's."""
+        if parent and "chain" not in stage.model_fields_set and stage.world == parent.stage.world:
+            self.earlier = parent.earlier
+        if self.earlier and not {_family(stage), _family(self.earlier.stage)} <= set(_GRIDS):
+            raise InputError(f"stage {stage.name}: only grid worlds can be chained")
         root = plan.lineage(stage)[0]
         kin = [other for other in plan.stages.values() if plan.lineage(other)[0] is root]
         self._spares: dict[str, int] = parent._spares if parent else {}
         self._slots: dict[str, int] = parent._slots if parent else {}
+        self._resolved: dict[int, list[Any]] = parent._resolved if parent else {}
+        """Each task's novelties, since generating one takes seconds."""
         if not parent:
             self._make_room([task for other in kin for task in (other, *other.tests)])
         self.starts: Sequence[Any] = ()
-        """In a chain: the states in which the parent's policy finished its task."""
+        """In a chain: the states in which that stage's policy finished its task."""
         self._actions: list[int] | None = None
         with recording_reads() as reads:
             sample = self.open(stage, 1)
@@ -75,7 +85,7 @@ class Setting:
     def _make_room(self, tasks: Sequence[Task]) -> None:
         """Find how many spare slots the novelties need, and which slot each new action takes."""
         for task in tasks:
-            if callable(task.world) or _family(task) not in ("grid", "navigation", "point"):
+            if callable(task.world) or _family(task) not in _SEEDED:
                 continue
             options = self._options(task)
             options = {key: options[key] for key in options if not key.startswith("spare_")}
@@ -110,15 +120,15 @@ class Setting:
         family = _family(task)
         seeds = dict.fromkeys(_SEEDED.get(family, ()), self.seed)
         options = _DEFAULTS.get(family, {}) | seeds | (self._spares if seeds else {}) | own
-        return options | ({"chain": self._earlier()} if self.stage.chain else {})
+        if task.novelties and family in _GRIDS:
+            if id(task) not in self._resolved:
+                shaping = ({"seed": self.seed} if family == "navigation" else {}) | task.options
+                self._resolved[id(task)] = resolve(task.world, task.novelties, shaping)
+            options["novelties"] = self._resolved[id(task)]
+        return options | ({"chain": self._env_of(self.earlier)} if self.earlier else {})
 
-    def _earlier(self) -> Env:
-        if self.parent is None or callable(self.parent.stage.world):
-            raise InputError(f"stage {self.stage.name}: only grid worlds can be chained")
-        env = make(self.parent.stage.world, **self.parent._options(self.parent.stage))
-        if not isinstance(env, GridEnv) or _family(self.stage) not in ("grid", "navigation"):
-            raise InputError(f"stage {self.stage.name}: only grid worlds can be chained")
-        return env
+    def _env_of(self, earlier: "Setting") -> Env:
+        return make(earlier.stage.world, **earlier._options(earlier.stage))
 
     def open(self, task: Task, count: int, is_single: bool = False) -> Worlds:
         """Return worlds to evaluate in. With `is_single`, each is an environment of its own."""
@@ -135,12 +145,12 @@ class Setting:
         stage = self.stage
 
         def wrap(env: Env) -> Env:
-            env = _StartsFrom(env, self.starts) if stage.chain else env
+            env = _StartsFrom(env, self.starts) if self.earlier else env
             env = env if gamma is None else ShapeRewards(env, gamma=gamma)
             env = Options(env) if stage.operators else env
             return stage.wrap(env) if stage.wrap else env
 
-        is_single = is_single or callable(task.world) or stage.chain or stage.operators
+        is_single = is_single or callable(task.world) or bool(self.earlier) or stage.operators
         own = wrap if is_single or stage.wrap else None
         worlds = Worlds(
             task.world, count, self._options(task), self._actions, stage.mask, own, mode

@@ -119,7 +119,7 @@ def test_a_chained_task_starts_where_the_policy_finished_the_one_before(tmp_path
 
     second = {"world": "Pogostick-v1", "chain": True, "wrap": Watched, "options": {"overrides": {}}}
     options = {"overrides": {"goal": "has tree_log"}, "max_steps": 40}
-    briefly("Bow-v1", out=tmp_path, stages=[second], **options)
+    briefly("Bow-v1", out=tmp_path, stages=[second, {"novelties": ["addchop"]}], **options)
     assert starts and all(held["tree_log"] == 1 for held in starts)
 
 
