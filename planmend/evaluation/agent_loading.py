@@ -22,7 +22,7 @@ ENTRY_POINT_GROUP = "planmend.agents"
 _METHODS = ("start", "act", "observe")
 _OFFERED = {"seed": 0, "timeout": 0}
 
-AgentLike = str | Path | Callable[..., Any]
+AgentLike = str | Callable[..., Any]
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def is_policy(agent: object) -> bool:
     return isinstance(agent, str | Path) and str(agent).lower().endswith(SUFFIX)
 
 
-def find_agent(agent: AgentLike, built_in: Mapping[str, AgentKind]) -> Entrant:
+def find_agent(agent: AgentLike | Path, built_in: Mapping[str, AgentKind]) -> Entrant:
     agent = str(agent) if isinstance(agent, Path) else agent
     if not isinstance(agent, str):
         name = getattr(agent, "__name__", type(agent).__name__)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass, field
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -139,7 +140,7 @@ def run_trial(
     world: WorldLike,
     novelties: NoveltyLike | Iterable[NoveltyLike] = (),
     *,
-    agent: AgentLike = "repair",
+    agent: AgentLike | Path = "repair",
     before: int | None = None,
     after: int | None = None,
     seed: int = 0,
@@ -202,7 +203,7 @@ def run_trial(
 def prepare_trial(
     world: WorldLike,
     novelties: NoveltyLike | Iterable[NoveltyLike] = (),
-    agent: AgentLike = "repair",
+    agent: AgentLike | Path = "repair",
     before: int | None = None,
     after: int | None = None,
     seed: int = 0,

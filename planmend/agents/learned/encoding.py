@@ -76,7 +76,7 @@ class Part(BaseModel):
             return inputs
         inputs = rows.astype(np.float32)
         if self.kind == "pixels":
-            return inputs / 255
+            return inputs / np.float32(255)
         ranges, numbers = inputs[:, : self.count], inputs[:, self.count :]
         np.divide(np.minimum(ranges, 1), np.maximum(ranges, 1), out=ranges)
         np.copysign(np.log1p(np.abs(numbers)), numbers, out=numbers)

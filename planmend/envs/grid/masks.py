@@ -40,7 +40,7 @@ class Masks:
         batch = self._batch
         masks = np.zeros((len(batch.grids), len(self._offered)), np.bool_)
         grids = self._shown[batch.grids] if batch.world.varieties else batch.grids
-        _mark(masks, grids, batch.agents, *self._tables)  # type: ignore[arg-type]
+        _mark(masks, grids, batch.agents, *self._tables)
         masks[~masks.any(axis=1)] = self._offered
         return masks
 

@@ -67,8 +67,8 @@ def run_stage(
     def examine() -> None:
         results = [_evaluate(learner, worlds, _seed(setting, "test")) for worlds in examined]
         tests = {test.name: result for test, result in zip(stage.tests, results[1:], strict=True)}
-        own = {"steps": learner.steps, "training_return": learner.recent_return, "tests": tests}
-        record.curve.append(Point(**results[0].model_dump(), **own))
+        own, steps, recent = results[0].model_dump(), learner.steps, learner.recent_return
+        record.curve.append(Point(**own, steps=steps, training_return=recent, tests=tests))
         if keep:
             kept = path.with_suffix("") / f"{learner.steps}.npz"
             write_policy(kept, setting.description, learner.arrays(with_replay=False))
@@ -95,8 +95,8 @@ def run_stage(
             save()
         raise
     finally:
-        for envs in (learner.envs, *(worlds.envs for worlds in examined)):
-            envs.close()
+        for worlds in (learner.envs.worlds, *examined):
+            worlds.envs.close()
 
 
 def _learner(setting: Setting, record: Record, out: Path) -> Learner:

@@ -208,7 +208,7 @@ class _StartsFrom(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
         self._chance = self._chance if seed is None else np.random.default_rng(seed)
-        initial = self._snapshots[self._chance.integers(len(self._snapshots))]
+        initial = self._snapshots[int(self._chance.integers(len(self._snapshots)))]
         return self.env.reset(seed=seed, options={"initial": initial})
 
 
