@@ -157,7 +157,7 @@ def main() -> int:
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--ppo-seeds", type=int, default=3)
-    parser.add_argument("--ppo-before", default="500k")
+    parser.add_argument("--ppo-before", default="300k")
     parser.add_argument("--ppo-after", default=str(NEVER))
     args = parser.parse_args()
     parts = args.parts or PARTS

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from planmend.domains.cells import Place
 from planmend.domains.names import Names
@@ -93,4 +93,5 @@ def _held(part: Condition | Effect) -> object:
 def _holding(part: Part, cell: Place, item: str) -> Part:
     if _held(part) != cell:
         return part
-    return replace(part, **{"item" if isinstance(part, Select) else "counter": item})
+    named: dict[str, Any] = {"item" if isinstance(part, Select) else "counter": item}
+    return replace(part, **named)

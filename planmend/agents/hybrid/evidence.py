@@ -53,6 +53,10 @@ class Routine(NamedTuple):
         return ""
 
 
+_Entry = tuple[float, Word, float, Routine]
+"""A routine behind what ranks it."""
+
+
 @dataclass
 class _Stretch:
     """The tries of one episode up to a success. Positions count the episode's actions."""
@@ -133,7 +137,7 @@ class Evidence:
 
     def leaders(self, count: int) -> list[Routine]:
         """Return the likeliest routines, down to those that are far behind the first."""
-        taken = []
+        taken: list[_Entry] = []
         while len(taken) < count:
             self.likeliest()
             taken.append(heappop(self._ranking))
@@ -208,5 +212,5 @@ class Evidence:
         self._setbacks.clear()
 
 
-def _entry(routine: Routine, score: float) -> tuple[float, Word, float, Routine]:
+def _entry(routine: Routine, score: float) -> _Entry:
     return -score, routine.lead + routine.last, -routine.memory.value, routine
