@@ -5,6 +5,8 @@ EXTRAS_BIN := .venv-extras/bin
 EXTRAS := dev,browser,cluster,data,enhsp,fast-downward,fetch,multi,pddlgym,play,rl,video
 TORCH ?= torch==2.13.0
 INSTALL := -m pip install --quiet --disable-pip-version-check --editable
+# Workers start far apart in the list, so that they do not both compile the same family.
+PYTEST := pytest -n auto --dist worksteal -q
 
 # Without bytecode, each of the many processes that the tests start compiles the package anew.
 unexport PYTHONDONTWRITEBYTECODE
@@ -15,10 +17,10 @@ demo: .venv/.core .venv/.kernels
 	@$(BIN)/planmend trial Pogostick-v1 --novelty axetobreak:medium --out out/demo
 
 test: .venv/.dev .venv/.kernels
-	$(BIN)/pytest -n auto -q
+	$(BIN)/$(PYTEST)
 
 test-extras: .venv-extras/.extras .venv/.kernels
-	$(EXTRAS_BIN)/pytest -n auto -q tests/extras
+	$(EXTRAS_BIN)/$(PYTEST) tests/extras
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

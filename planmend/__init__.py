@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from planmend.detectors.watch import Watch
     from planmend.evaluation.artifacts import write_artifacts
     from planmend.evaluation.metrics import summarise
+    from planmend.evaluation.recording.recorder import Recorder
     from planmend.evaluation.trial import run_trial
     from planmend.percept import Percept
     from planmend.planning.model import Action
@@ -20,6 +21,7 @@ __all__ = [
     "Agent",
     "InputError",
     "Percept",
+    "Recorder",
     "Watch",
     "make",
     "make_vec",
@@ -33,6 +35,7 @@ _HOMES = {
     "Action": "planning.model",
     "Agent": "agents.protocol",
     "Percept": "percept",
+    "Recorder": "evaluation.recording.recorder",
     "Watch": "detectors.watch",
     "run_trial": "evaluation.trial",
     "summarise": "evaluation.metrics",

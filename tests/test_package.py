@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 
@@ -10,9 +11,25 @@ from tests.manual import PAGES, needs_extras, run_code
 
 def test_the_public_names_are_few():
     assert " ".join(planmend.__all__) == (
-        "Action Agent InputError Percept Watch make make_vec run_trial summarise write_artifacts"
+        "Action Agent InputError Percept Recorder Watch make make_vec run_trial summarise "
+        "write_artifacts"
     )
     assert all(getattr(planmend, name).__name__ == name for name in planmend.__all__)
+
+
+@pytest.mark.parametrize(
+    ("module", "names"),
+    [
+        ("multi", "env parallel_env"),
+        (
+            "rl",
+            "Options ShapeRewards ShapeVectorRewards limit_actions load_policy make_vec_env train",
+        ),
+    ],
+)
+def test_a_topics_names_need_no_extra_to_import(module, names):
+    topic = import_module(f"planmend.{module}")
+    assert [getattr(topic, name).__name__ for name in topic.__all__] == names.split()
 
 
 def test_importing_loads_nothing_heavy():
