@@ -44,6 +44,9 @@ class Rollout:
     def add(
         self, action: Any, observation: Any, reward: float, terminated: bool, truncated: bool
     ) -> None:
+        """Steps after the episode's end are left out, as Minari allows an end only last."""
+        if self.actions and (self.terminations[-1] or self.truncations[-1]):
+            return
         self.actions.append(action)
         self.observations.append(observation)
         self.rewards.append(reward)

@@ -2,6 +2,7 @@
 
 import json
 import signal
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
@@ -27,6 +28,8 @@ INTERRUPTED = 130
 @contextmanager
 def stopped_by(*numbers: int) -> Iterator[None]:
     """Let these signals act as Ctrl-C does, so that all is put in order on the way out."""
+    if threading.current_thread() is not threading.main_thread():
+        numbers = ()
     handlers = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
     try:
         yield

@@ -32,9 +32,7 @@ def play(
             show_default="a window if one can be opened",
         ),
     ] = None,
-    out: Annotated[
-        Path | None, typer.Option("--out", "--record", help="A trace to add the episodes to.")
-    ] = None,
+    out: Annotated[Path | None, typer.Option(help="A trace to add the episodes to.")] = None,
     problems: options.Problems = None,
     size: options.Size = None,
     settings: options.Options = None,

@@ -2,13 +2,13 @@
 
 import json
 import signal
-import threading
 from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from planmend.cli import options
+from planmend.cli.output import stopped_by
 
 
 def serve(
@@ -18,10 +18,7 @@ def serve(
     host: Annotated[
         str, typer.Option(help="The address to listen on. Whoever can reach it may connect.")
     ] = "127.0.0.1",
-    problems: Annotated[
-        list[str] | None,
-        typer.Option("--problem", help="A PDDL problem file, or a folder of them."),
-    ] = None,
+    problems: options.Problems = None,
     max_clients: Annotated[int, typer.Option(min=1, help="Connections at one time.")] = 256,
     size: options.Size = None,
     settings: options.Options = None,
@@ -40,11 +37,8 @@ def serve(
     given |= {"problems": problems} if problems else {}
     served = ServedWorld(Stage.of(world, novelties, seed, given))
     server = Server(served, host, port, max_clients)
-    with suppress(KeyboardInterrupt):
-        if threading.current_thread() is threading.main_thread():
-            # A shell starts a background job with Ctrl-C's signal ignored.
-            for number in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(number, signal.default_int_handler)
+    # A shell starts a background job with Ctrl-C's signal ignored.
+    with suppress(KeyboardInterrupt), stopped_by(signal.SIGINT, signal.SIGTERM):
         if as_json:
             typer.echo(json.dumps({"world": world, "host": server.host, "port": server.port}))
         else:

@@ -1,6 +1,5 @@
 """The files that a trial leaves."""
 
-import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,8 @@ from planmend.errors import InputError
 from planmend.evaluation.episodes import Episode
 from planmend.evaluation.tracing import trace_of
 from planmend.evaluation.trial import Trial
-from planmend.evaluation.turns import with_turns
 from planmend.files import write_files
+from planmend.traces.recording import text_of
 
 _MOST_EVIDENCE_SHOWN = 5
 _MOST_FRAMES = 200
@@ -31,8 +30,7 @@ def write_artifacts(trial: Trial, folder: str | Path) -> list[Path]:
     if trial.episodes:
         files |= trial.arena.documents(trial.model, trial.episodes[-1].percepts[0])
     files["repair.diff"] = diff_text(trial.repairs)
-    lines = with_turns(trace_of(trial), trial)
-    files["trace.jsonl"] = "".join(json.dumps(line) + "\n" for line in lines)
+    files["trace.jsonl"] = text_of(trace_of(trial))
     if trial.episodes:
         files["episode.gif"] = _animation(trial)
     return write_files(Path(folder), files)

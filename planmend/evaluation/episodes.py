@@ -7,7 +7,7 @@ from typing import Any
 
 from planmend.agents.point import Steered
 from planmend.errors import InputError
-from planmend.evaluation.arenas.base import Active, Arena
+from planmend.evaluation.arenas.base import Active, Arena, CompanyError
 from planmend.evaluation.arenas.symbolic import as_action
 from planmend.evaluation.mixing import mixture
 from planmend.evaluation.player import Player
@@ -132,6 +132,8 @@ class Referee:
         model, is_exploring = player.model if self.record else None, player.is_exploring
         try:
             percept = self.arena.step(action)
+        except CompanyError:
+            raise
         except InputError as error:
             raise player.refusal(error) from None
         episode.novel |= is_novel

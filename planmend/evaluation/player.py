@@ -1,10 +1,12 @@
 """An agent as a trial handles it: with defaults for what it lacks, and guarded if a user's."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+import random
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -41,6 +43,23 @@ class Player:
         self.agent: Any = None
         self._told: Any = None
         self._surprises_seen = 0
+
+    @classmethod
+    def guarded(cls, entrant: Entrant, call_limit: float) -> "Player":
+        return cls(entrant, None if entrant.is_built_in else Guard(call_limit))
+
+    @contextmanager
+    def running(self, seed: int) -> Iterator[None]:
+        """Watch its clock, and seed the global generators for it. The caller's draws go on."""
+        python, numpy = random.getstate(), np.random.get_state()
+        random.seed(seed)
+        np.random.seed(seed % 2**32)
+        try:
+            with self._guard.watching() if self._guard else nullcontext():
+                yield
+        finally:
+            random.setstate(python)
+            np.random.set_state(numpy)
 
     def build(self, prior: Any, **offered: Any) -> None:
         build = partial(self._entrant.build, prior, **self._entrant.wanted(offered))
@@ -112,6 +131,13 @@ class Player:
 
     def _call(self, label: str, function: Callable[..., T], *args: Any) -> T:
         return self._guard.call(label, function, *args) if self._guard else function(*args)
+
+
+def puppet(actions: Iterable[Any], is_told_the_rules: bool = False) -> Entrant:
+    """Return an agent that takes these actions, and then gives up."""
+    script = partial(next, iter(actions), None)
+    agent = SimpleNamespace(start=lambda _: None, act=script, observe=lambda *_: None)
+    return Entrant("replay", lambda _: agent, True, is_told_the_rules)
 
 
 def plain(value: Any) -> Any:

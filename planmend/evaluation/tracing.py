@@ -34,6 +34,8 @@ def trial_header(trial: "Trial") -> Line:
     novelties = ["scrambled" if trial.scramble else name for name in trial.arena.novelties]
     about = {"novelties": novelties, "agent": trial.agent, "seed": trial.seed}
     header = {"format": FORMAT, "version": VERSION, "world": trial.arena.name, **about}
+    if trial.arena.company:
+        header["company"] = trial.arena.company
     if origin := trial.arena.origin:
         schedule = [timing.to_json() for timing in trial.schedule.timings]
         recipe = (_sealed(origin) if trial.scramble else origin).packed()
@@ -111,7 +113,16 @@ def _step(episode: Episode, step: int, alarms: list[Alarm]) -> Line:
         line["exploring"] = True
     if alarms and (predicted := _predicted(alarms[-1], before.state, action)):
         line["predicted"] = predicted
-    return line
+    return line | _own_turn(before.state, after)
+
+
+def _own_turn(start: State, percept: Percept) -> Line:
+    """Where others changed anything, return the changes up to the turn's start and its end."""
+    company = percept.company
+    if company is None or (company.before, company.after) == (start, percept.state):
+        return {}
+    moments = {"before": company.before, "after": company.after}
+    return {"own_turn": {key: start.change_to(state).to_json() for key, state in moments.items()}}
 
 
 def _declarations(state: State) -> dict[str, Any]:

@@ -3,6 +3,7 @@ import os
 import runpy
 from pathlib import Path
 
+import gymnasium
 import minari
 import numpy as np
 import pytest
@@ -88,7 +89,7 @@ def test_the_recovered_environment_repeats_the_data_set(world, observation):
 def test_a_data_set_is_whole_or_absent():
     env = Recorder(planmend.make("Bow-v0", observation="lidar"), "own.jsonl")
     steps = wander(env, 3)
-    env.inject("axe")
+    env.unwrapped.inject("axe")
     steps += wander(env, 4)
     assert "spare_items" in run("dataset own.jsonl --json", 2)["error"]
     assert "no episode" in run("dataset own.jsonl --solved --json", 2)["error"]
@@ -104,6 +105,20 @@ def test_a_data_set_is_whole_or_absent():
     )
     assert run(f"dataset own.jsonl {spare} --id b-v0 --json", 1)["difference"]["field"] == "reward"
     assert os.listdir("sets") == ["planmend"]
+
+
+def test_an_episode_that_was_stepped_past_its_end_stops_there():
+    env = Recorder(planmend.make("TinyMaze"), "own.jsonl")
+    env.reset(seed=0)
+    for name in ["Right"] * 4 + ["Up"] * 4 + ["Down"] * 2:
+        env.step(env.unwrapped.action_names.index(name))
+    run("dataset own.jsonl --solved")
+    assert minari.load_dataset("planmend/own-v0")[0].terminations.tolist() == [False] * 7 + [True]
+
+
+def test_the_arm_replays_under_a_limit_that_was_given_to_gymnasium():
+    wander(Recorder(gymnasium.make("planmend/FetchReach", max_episode_steps=2), "arm.jsonl"), 5)
+    assert run("replay arm.jsonl --json")["steps"] == 2
 
 
 def test_workers_write_the_same_trace_up_to_an_agents_failure():

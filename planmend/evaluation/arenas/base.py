@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from planmend.agents import AGENTS, AgentKind
 from planmend.detectors.monitor import known_goal
+from planmend.errors import InputError
 from planmend.evaluation.exports import pddl_files
 from planmend.evaluation.recording.packing import Origin
 from planmend.percept import Percept
@@ -17,6 +18,10 @@ if TYPE_CHECKING:
 
 Active = tuple[int, ...]
 """Some of an arena's novelties, by their positions, in rising order."""
+
+
+class CompanyError(InputError):
+    """A rival or a partner went wrong, for which the trial's own agent is not to blame."""
 
 
 class Arena(ABC):
@@ -35,6 +40,8 @@ class Arena(ABC):
     """The options with which the observation is a picture of the symbolic state's things."""
     length: tuple[int, int] = (5, 5)
     """The episodes before and after the change, unless a trial asks for others."""
+    company: Mapping[str, Sequence[str]] | None = None
+    """In a shared world, the names of the `partners` and of the `rivals`."""
     origin: Origin | None = None
     """What it was opened with, which a trace keeps for replay."""
 

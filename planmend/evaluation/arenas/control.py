@@ -18,18 +18,13 @@ from planmend.envs.control.novelties import Novelty
 from planmend.errors import InputError
 from planmend.evaluation.arenas.base import Active, Arena
 from planmend.evaluation.control.export import pddl_files
+from planmend.evaluation.endings import ending_of
 from planmend.mechanics import kernel
 from planmend.mechanics import slots as s
 from planmend.mechanics.symbols import Symbols
 from planmend.mechanics.task import Task
-from planmend.percept import Ending, Percept
+from planmend.percept import Percept
 
-_ENDINGS: dict[str | None, Ending] = {
-    "goal": "goal",
-    "time": "time",
-    "energy": "energy",
-    "forbidden": "death",
-}
 _TUNED = ("repair", "planner", "oracle")
 _TUNING = {"time_price": "price", "false_alarm_rate": "false_alarm_rate"}
 """Options that are for those controllers, not for the task."""
@@ -90,9 +85,9 @@ class ControlArena(Arena):
         return self._percept()
 
     def step(self, action: Any) -> Percept:
-        _, reward, _, _, info = self._env.step(action)
+        _, reward, _, _, info = outcome = self._env.step(action)
         self._unplayed.append(np.array(action, float).ravel())
-        ending = _ENDINGS.get(info.get("termination_reason"))
+        ending = ending_of(self._env, outcome)
         return self._percept(cost=info["step_cost"], reward=reward, ending=ending)
 
     def _percept(self, **outcome: Any) -> Percept:

@@ -1,7 +1,7 @@
 """The rivals and partners of a trial's agent, each played by an agent of its own."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 from weakref import finalize
 
@@ -11,13 +11,14 @@ from planmend.agents.rambler import Rambler
 from planmend.envs.grid.company.terms import counted
 from planmend.errors import InputError
 from planmend.evaluation.agent_loading import Entrant, find_agent
+from planmend.evaluation.arenas.base import CompanyError
 from planmend.evaluation.arenas.symbolic import offered_action
-from planmend.evaluation.guard import AgentFault, Guard
+from planmend.evaluation.guard import DEFAULT_CALL_LIMIT, AgentFault
 from planmend.evaluation.player import Player
 from planmend.percept import Percept
 from planmend.planning.model import Model
 
-_PLAYERS = {"random": AgentKind(Rambler, "Acts at random"), **AGENTS}
+PLAYERS = {"random": AgentKind(Rambler, "Acts at random"), **AGENTS}
 
 
 def entrants_of(option: str, options: Mapping[str, Any]) -> list[Entrant]:
@@ -26,13 +27,13 @@ def entrants_of(option: str, options: Mapping[str, Any]) -> list[Entrant]:
     if isinstance(given, int):
         given = ["planner"] * counted(option, given)
     elif isinstance(given, str):
-        given = [name.strip() for name in given.split(",")]
+        given = [name.strip() for name in given.split(",") if name.strip()]
     elif callable(given):
         given = [given]
     if not isinstance(given, Sequence):
         raise InputError(f"{option} must be agents' names, or a number, not {given!r:.80}")
     try:
-        return [find_agent(agent, _PLAYERS) for agent in given]
+        return [find_agent(agent, PLAYERS) for agent in given]
     except InputError as error:
         raise InputError(f"{option}: {error}") from None
 
@@ -43,11 +44,9 @@ class Other:
     def __init__(
         self, name: str, entrant: Entrant, prior: Model, seed: int, first: Percept
     ) -> None:
-        from planmend.evaluation.trial import DEFAULT_CALL_LIMIT
-
         self._label, self._seed, self._calls = f"{name} ({entrant.name})", seed, 0
-        self._guard = None if entrant.is_built_in else Guard(DEFAULT_CALL_LIMIT)
-        self._player = Player(entrant, self._guard)
+        self._player = Player.guarded(entrant, DEFAULT_CALL_LIMIT)
+        self._is_built_in = entrant.is_built_in
         self._prior, self._percept = prior, first
         finalize(self, self._player.close)
 
@@ -74,17 +73,13 @@ class Other:
     @contextmanager
     def _apart(self) -> Iterator[None]:
         """A user's agent gets global generators of its own, and the blame for its faults."""
-        from planmend.evaluation.trial import _seeded_globals
-
         self._calls += 1
+        seed = hash((self._seed, self._calls))
         try:
-            with ExitStack() as stack:
-                if self._guard:
-                    stack.enter_context(_seeded_globals(hash((self._seed, self._calls))))
-                    stack.enter_context(self._guard.watching())
+            with nullcontext() if self._is_built_in else self._player.running(seed):
                 yield
         except AgentFault as fault:
             place = f" ({fault.place})" if fault.place else ""
-            raise InputError(f"{self._label}: {fault.message}{place}") from None
+            raise CompanyError(f"{self._label}: {fault.message}{place}") from None
         except InputError as error:
-            raise InputError(f"{self._label}: {error}") from None
+            raise CompanyError(f"{self._label}: {error}") from None

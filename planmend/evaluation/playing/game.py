@@ -1,6 +1,6 @@
 """Turns key strokes into episodes. It knows of no screen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +8,10 @@ from gymnasium.envs.registration import load_env_creator
 
 from planmend.envs.registry import family_of
 from planmend.errors import InputError
+from planmend.evaluation.endings import ending_of
 from planmend.evaluation.playing.keys import NEXT, arrows_for
 from planmend.evaluation.playing.pads import buttons_of
 from planmend.evaluation.recording.recorder import Recorder
-from planmend.evaluation.recording.witness import ending_of
 from planmend.evaluation.staging import Stage
 
 
@@ -48,9 +48,7 @@ class Game:
         self._family = family_of(stage.world, stage.options).name
         self.is_steered = self._family in ("point", "arm")
         if self._family == "control":
-            stage = Stage(
-                stage.world, stage.novelties, stage.seed, {**stage.options, "actions": "discrete"}
-            )
+            stage = replace(stage, options={**stage.options, "actions": "discrete"})
         self.world: Any = stage.env(render_mode)
         self._env = Recorder(self.world, trace, agent="keyboard") if trace else self.world
         self._seed, self.rounds = stage.seed, list[Round]()

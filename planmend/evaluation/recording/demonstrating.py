@@ -6,8 +6,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, nullcontext
-from dataclasses import asdict, dataclass, replace
+from contextlib import closing
+from dataclasses import asdict, dataclass
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -15,15 +15,14 @@ from typing import Any
 
 from planmend.errors import InputError, LimitError
 from planmend.evaluation.episodes import Referee
-from planmend.evaluation.guard import AgentFault, Guard
+from planmend.evaluation.guard import AgentFault
 from planmend.evaluation.player import Player
-from planmend.evaluation.recording.reruns import forget_earlier_episodes
 from planmend.evaluation.recording.resuming import Tally, resume
+from planmend.evaluation.recording.trial_reruns import forget_earlier_episodes
 from planmend.evaluation.serving.launching import is_remote
 from planmend.evaluation.sweep import processes
 from planmend.evaluation.tracing import episode_lines, shows_sensor, trial_header
-from planmend.evaluation.trial import Failure, Trial, _seeded_globals, prepare_trial
-from planmend.evaluation.turns import with_turns
+from planmend.evaluation.trial import Failure, Trial, prepare_trial
 from planmend.traces.recording import TraceFile, text_of
 
 _JOBS_A_WORKER = 8
@@ -64,11 +63,11 @@ class _Demonstrator:
 
     def play(self, number: int) -> Answer:
         trial, order = self.trial, self._order
-        guard = None if trial.entrant.is_built_in else Guard(order.call_limit)
-        player, episode = Player(trial.entrant, guard), trial.blank_episode(number)
+        player = Player.guarded(trial.entrant, order.call_limit)
+        episode = trial.blank_episode(number)
         forget_earlier_episodes(trial.arena)
         try:
-            with _seeded_globals(episode.seed), guard.watching() if guard else nullcontext():
+            with player.running(episode.seed):
                 player.build(trial.arena.prior(), timeout=order.timeout, seed=episode.seed)
                 Referee(trial.arena, trial.schedule, player, record=True).play(episode)
         except AgentFault as fault:
@@ -76,8 +75,7 @@ class _Demonstrator:
             return {"failure": str(failure)}
         finally:
             player.close()
-        lines = episode_lines(episode, self._with_sensor)
-        text = text_of(with_turns(lines, replace(trial, episodes=[episode])))
+        text = text_of(episode_lines(episode, self._with_sensor))
         return {"text": text, "steps": episode.steps, "solved": episode.solved}
 
 
@@ -88,7 +86,7 @@ def demonstrate(
     demonstrator = _Demonstrator(order)
     header = trial_header(demonstrator.trial)
     header["trial"]["independent"] = True
-    opening = text_of(with_turns([header], demonstrator.trial))
+    opening = text_of([header])
     tally = resume(path, opening)
     delivery, file = Delivery(tally, tally.episodes), TraceFile(path)
     numbers = range(tally.episodes + 1, order.episodes + 1)

@@ -11,9 +11,9 @@ from planmend.evaluation.tracing import Line
 _FIELDS = (
     "objects", "types", "constants", "actions", "signatures", "goal", "state", "succeeded", "added",
     "deleted", "values", "cost", "reward", "ending", "terminated", "truncated", "interrupted",
-    "observation",
+    "own_turn", "observation",
 )  # fmt: skip
-_TOLD_BY_ABSENCE = ("objects", "actions", "terminated", "truncated", "interrupted")
+_TOLD_BY_ABSENCE = ("objects", "actions", "terminated", "truncated", "interrupted", "own_turn")
 """The others count only where the trace has them, since older traces lack some."""
 _SETS = ("atoms", "added", "deleted", "values")
 _LONGEST_SHOWN = 200

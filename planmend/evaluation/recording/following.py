@@ -11,8 +11,9 @@ from planmend.envs.registry import family_of
 from planmend.errors import InputError
 from planmend.evaluation.arenas.base import Active
 from planmend.evaluation.recording.replaying import checked, reruns_of
-from planmend.evaluation.recording.reruns import ROLES, Changes, EnvRerun, TrialRerun
+from planmend.evaluation.recording.reruns import Changes, EnvRerun
 from planmend.evaluation.recording.scripts import Script, blaming
+from planmend.evaluation.recording.trial_reruns import ROLES, TrialRerun
 from planmend.evaluation.recording.witness import Witness, arguments_of, id_of
 from planmend.evaluation.staging import Stage
 from planmend.percept import Percept

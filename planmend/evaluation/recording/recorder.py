@@ -12,14 +12,9 @@ from gymnasium.error import ResetNeeded
 
 from planmend.envs.registry import FAMILIES
 from planmend.errors import InputError
+from planmend.evaluation.endings import Outcome
 from planmend.evaluation.recording.packing import Origin, names_files
-from planmend.evaluation.recording.witness import (
-    Outcome,
-    Witness,
-    arguments_of,
-    made_from,
-    novelties_of,
-)
+from planmend.evaluation.recording.witness import Witness, arguments_of, made_from, novelties_of
 from planmend.evaluation.tracing import Line
 from planmend.files import recording_reads
 from planmend.traces.json_lines import FORMAT, VERSION
@@ -61,16 +56,17 @@ class Recorder(_Unlisted):
             lowest = lowest.env
         lowest.env = _Tap(lowest.env, file, str(agent))
 
-    def inject(self, novelty: Any) -> Any:
-        """The world's own `inject`, which is recorded too if it is called directly."""
-        return self.env.get_wrapper_attr("inject")(novelty)
-
 
 def _check(env: object) -> None:
     if isinstance(env, gymnasium.vector.VectorEnv):
         raise InputError(
             "Recorder: it records one world, not a batch; give each of a SyncVectorEnv's "
             "environments a Recorder and a file of its own"
+        )
+    if hasattr(env, "possible_agents"):
+        raise InputError(
+            "Recorder: a trace has one agent's actions; to record one among others, give "
+            "`planmend record` or `trial` the option rivals or partners"
         )
     spec = env.unwrapped.spec if isinstance(env, gymnasium.Env) else None
     if spec is None or spec.entry_point not in [family.env for family in FAMILIES]:

@@ -14,9 +14,12 @@ from planmend.envs.grid.pictures.tiles import Pixels
 from planmend.errors import InputError
 from planmend.evaluation.filming.films import encode
 from planmend.evaluation.recording.differences import Difference, first_difference
-from planmend.evaluation.recording.reruns import Changes, Moment, Rerun, open_rerun
-from planmend.evaluation.recording.scripts import Script, read_scripts
+from planmend.evaluation.recording.reruns import Changes, EnvRerun, Moment
+from planmend.evaluation.recording.scripts import Header, Script, blaming, read_scripts
+from planmend.evaluation.recording.trial_reruns import TrialRerun
 from planmend.evaluation.staging import Shot
+
+Rerun = EnvRerun | TrialRerun
 
 _FILM_SECONDS = 60
 """Unless episodes are chosen, none is begun after this."""
@@ -48,11 +51,18 @@ def reruns_of(
             if rerun is None or script.header is not header:
                 if rerun:
                     rerun.close()
-                header, rerun = script.header, open_rerun(script.header, changes, scratch, draws)
+                header, rerun = script.header, _open(script.header, changes, scratch, draws)
             yield script, rerun
     finally:
         if rerun:
             rerun.close()
+
+
+def _open(header: Header, changes: Changes, scratch: Path, draws: bool) -> Rerun:
+    with blaming(header.place):
+        if "make" in header.line:
+            return EnvRerun(header, changes, scratch, draws)
+        return TrialRerun(header, Changes() if changes.spares_trials else changes, scratch)
 
 
 def checked(script: Script, rerun: Rerun, ignored: Collection[str] = ()) -> Iterator[Moment]:

@@ -27,7 +27,9 @@ class Script:
 
     @property
     def solved(self) -> bool:
-        return self.lines[-1].get("ending") == "goal"
+        """An environment can be stepped on past its end, which changes nothing here."""
+        ends = (line for line in self.lines if line.get("terminated") or line.get("truncated"))
+        return next(ends, self.lines[-1]).get("ending") == "goal"
 
 
 def read_scripts(path: Path) -> Iterator[Script]:

@@ -13,15 +13,13 @@ from planmend.domains.loading import as_list
 from planmend.envs.registry import family_of, make
 from planmend.errors import InputError, unknown
 from planmend.evaluation.arenas.symbolic import as_action
+from planmend.evaluation.endings import Outcome, ending_of
 from planmend.evaluation.tracing import Line, start_facts, step_facts
 from planmend.percept import Percept
 from planmend.planning.formulas import TRUE, Formula
 from planmend.planning.model import Action
 
-Outcome = tuple[Any, Any, bool, bool, dict[str, Any]]
-
 _GRIDS = ("grid", "navigation")
-_REASONS = {"forbidden": "death"}
 
 
 def novelties_of(env: Any) -> list[Any]:
@@ -40,9 +38,18 @@ def arguments_of(env: Any) -> dict[str, Any]:
     options.pop("render_mode", None)
     if hasattr(env, "switch") or len(now) != len(as_list(options.get("novelties"))):
         options["novelties"] = now
+    if limit := _limit_from_gymnasium(env, options):
+        options["max_steps"] = limit
     if options.get("chain") is not None:
         options["chain"] = arguments_of(options["chain"].unwrapped)
     return {"world": world, "options": options}
+
+
+def _limit_from_gymnasium(env: Any, options: Mapping[str, Any]) -> int | None:
+    """Some families take `gymnasium.make`'s limit for their own, and it is not in their spec."""
+    if options.get("max_steps") or options.get("max_episode_steps"):
+        return None
+    return getattr(getattr(env, "_settings", env), "max_steps", None)
 
 
 def made_from(arguments: Mapping[str, Any], render_mode: str | None = None) -> Any:
@@ -60,13 +67,6 @@ def id_of(env: Any, action: Any) -> Any:
     if place == len(env.actions) or env.actions[place] != action:
         raise InputError(f"{action} can never apply, so it has no id in the action space")
     return place
-
-
-def ending_of(env: Any, outcome: Outcome) -> Any:
-    *_, terminated, truncated, info = outcome
-    reason = info.get("termination_reason") or ("goal" if terminated else "time")
-    told = _REASONS.get(reason, reason) if terminated or truncated else None
-    return getattr(env, "ending", told)
 
 
 class Witness:

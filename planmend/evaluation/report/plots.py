@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterator, Sequence
+from math import ceil, radians, sin
 from typing import Any
 
 import matplotlib
@@ -25,6 +26,8 @@ _STYLE: Any = {"text.parse_math": False, "text.usetex": False, "font.size": 9, "
 _CELL_TEXT: Any = {"ha": "center", "va": "center", "in_layout": False}
 _LINE_STYLES = ("-", "--", ":", "-.")
 _LONGEST_LABEL = 40
+_LETTER_INCHES = 0.09
+_SLANT = 25
 _MOST_LABELLED_ROWS = 80
 
 
@@ -57,12 +60,14 @@ def _heat_map(summary: Summary, agents: Sequence[str], name: str) -> Figure:
     estimates = [[summary.estimate((None, n, a), name) for a in agents] for n in novelties]
     values = np.array([[e.value if e else np.nan for e in row] for row in estimates])
     scale = Normalize(0, 1, clip=True) if metric.is_share else Normalize()
-    height = 1.5 + 0.22 * min(len(novelties), _MOST_LABELLED_ROWS)
-    figure = Figure((3.5 + 0.8 * len(agents), height), layout="constrained")
+    below, beside = _inches(agents), _inches(novelties)
+    width = 1.7 + max(below, beside, 1.8) + 0.8 * len(agents)
+    height = 1.2 + below * sin(radians(_SLANT)) + 0.22 * min(len(novelties), _MOST_LABELLED_ROWS)
+    figure = Figure((width, height), layout="constrained")
     axes = figure.subplots()
     mesh = axes.pcolormesh(values, cmap=HEAT, norm=scale)
     axes.invert_yaxis()
-    axes.set_xticks(np.arange(len(agents)) + 0.5, map(_label, agents), rotation=25, ha="right")
+    axes.set_xticks(np.arange(len(agents)) + 0.5, map(_label, agents), rotation=_SLANT, ha="right")
     rows = range(0, len(novelties), -(-len(novelties) // _MOST_LABELLED_ROWS))
     axes.set_yticks([row + 0.5 for row in rows], [_label(novelties[row]) for row in rows])
     for (row, column), value in np.ndenumerate(values):
@@ -75,7 +80,10 @@ def _heat_map(summary: Summary, agents: Sequence[str], name: str) -> Figure:
 
 
 def _curves(summary: Summary, agents: Sequence[str]) -> Figure:
-    figure = Figure((3.2 * len(summary.series), 3), layout="constrained")
+    entry = _inches(agents) + 0.7
+    width = max(3.2 * len(summary.series), entry)
+    columns = min(int(width / entry), 4)
+    figure = Figure((width, 2.8 + 0.2 * ceil(len(agents) / columns)), layout="constrained")
     curves = [summary.groups[None, None, agent].curves for agent in agents]
     panels = figure.subplots(1, len(summary.series), squeeze=False)[0]
     for axes, name in zip(panels, summary.series, strict=True):
@@ -91,7 +99,7 @@ def _curves(summary: Summary, agents: Sequence[str]) -> Figure:
             axes.set_ylim(-0.03, 1.03)
             axes.yaxis.set_major_formatter(PercentFormatter(1))
     labels = list(map(_label, agents))
-    figure.legend(panels[0].lines, labels, loc="outside lower center", ncols=4, frameon=False)
+    figure.legend(panels[0].lines, labels, loc="outside lower center", ncols=columns, frameon=False)
     return figure
 
 
@@ -101,6 +109,11 @@ def _draw_curve(axes: Axes, curve: Sequence[Estimate | None], index: int) -> Non
     axes.fill_between(episodes, lows, highs, color=color, alpha=0.16, linewidth=0)
     style = _LINE_STYLES[index % len(_LINE_STYLES)]
     axes.plot(episodes, means, color=color, linestyle=style, marker=".")
+
+
+def _inches(names: Sequence[str]) -> float:
+    """Return about how wide the longest of their labels is."""
+    return _LETTER_INCHES * max((len(_label(name)) for name in names), default=0)
 
 
 def _label(name: str) -> str:

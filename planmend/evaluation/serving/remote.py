@@ -138,10 +138,12 @@ class RemoteAgent:
             reply = {"observation": self._outcome()["observation"]}
         elif name == "state":
             reply = {"state": percept.state, "goal": write(percept.goal)}
+            reply |= {"company": vars(percept.company)} if percept.company else {}
         elif name == "prior":
             reply = self._prior.reply
         elif name == "problem":
-            reply = self._prior.problem(percept.state, percept.goal)
+            alone = percept.company.without if percept.company else percept.state
+            reply = self._prior.problem(alone, percept.goal)
         self._take_report(request)
         self._move = request if name in (STEP, "reset") else None
         return reply

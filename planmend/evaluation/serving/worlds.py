@@ -14,6 +14,7 @@ from planmend.envs.pddl.actions import Controls
 from planmend.envs.puzzles import symbols as puzzles
 from planmend.envs.registry import family_of
 from planmend.errors import InputError, unknown
+from planmend.evaluation.endings import ending_of
 from planmend.evaluation.serving.priors import Prior
 from planmend.evaluation.serving.requests import RESET_KEYS, Offer, Reply, Request, outcome
 from planmend.evaluation.staging import Stage
@@ -28,7 +29,6 @@ from planmend.planning.writer import write, write_domain, write_problem
 _LARGEST_SEED = 2**64 - 1
 _CELL_LIMIT = "PLANMEND_MAX_STATE_CELLS"
 _PATHS = ("domain_file", "problem_file")
-_REASONS = {"energy": "energy", "forbidden": "death", "time": "time"}
 
 
 @dataclass
@@ -131,11 +131,8 @@ class ServedWorld:
             if action.args:
                 raise InputError(f"{action.name} takes no arguments")
             action = self._ids[action.name]
-        observation, reward, terminated, truncated, info = env.step(action)
-        ending = None
-        if terminated or truncated:
-            ending = getattr(env, "ending", None) or _REASONS.get(info.get("termination_reason"))
-            ending = ending or ("goal" if terminated else "time")
+        observation, reward, terminated, truncated, info = result = env.step(action)
+        ending = ending_of(env, result) if terminated or truncated else None
         return outcome(observation, reward, ending, info)
 
     def _reset(self, env: Any, request: Request) -> Reply:
@@ -157,7 +154,7 @@ class ServedWorld:
         if self.offer.vector:
             info |= {"low": env.action_space.low, "high": env.action_space.high}
         if hasattr(env, "world"):
-            info["items"] = list(env.world.items)
+            info["items"] = list(env.world.shown_items)
         elif self.family == "control":
             info["sensors"] = env.sensor_names
         elif self.family == "pddl":

@@ -8,7 +8,6 @@ from planmend.evaluation.artifacts import write_artifacts
 from planmend.evaluation.offline import repair_from
 from planmend.evaluation.tracing import trace_of
 from planmend.evaluation.trial import replay_episode
-from planmend.evaluation.turns import with_turns
 from tests.support import ROOT
 
 BUSY = {"rivals": "planner,random", "supply": 2, "size": 10, "max_steps": 200}
@@ -41,7 +40,7 @@ def written(lines, path):
 def test_busy_rivals_raise_no_alarm_in_a_trial_or_in_its_trace(tmp_path):
     trial = run_trial("Bow-v1", before=2, after=0, **BUSY)
     assert all(episode.solved and not episode.alarm for episode in trial.episodes)
-    lines = list(with_turns(trace_of(trial), trial))
+    lines = list(trace_of(trial))
     assert repair_from("Bow-v1", [written(lines, tmp_path / "a")]).to_json()["surprises"] == 0
     unmarked = [{k: v for k, v in line.items() if k != "own_turn"} for line in lines[:4]]
     assert repair_from("Bow-v1", [written(unmarked, tmp_path / "b")]).to_json()["surprises"] > 0
@@ -52,7 +51,7 @@ def test_a_novelty_is_noticed_at_first_exposure_and_mended(tmp_path):
     [episode] = trial.episodes
     assert episode.alarm_at == episode.exposed_at > 0 and episode.solved
     assert [repair.subject for repair in trial.repairs] == ["Extract_string"]
-    trace = written(with_turns(trace_of(trial), trial), tmp_path / "a")
+    trace = written(trace_of(trial), tmp_path / "a")
     [edit] = repair_from("Bow-v1", [trace]).to_json()["edits"]
     assert "(count string) 2" in str(edit)
 
@@ -105,6 +104,7 @@ def test_the_first_format_of_shared_traces_opens(tmp_path):
         ({"partners": 1.5}, "partners must be agents' names"),
         ({"supply": 2}, "supply is for a world with rivals"),
         ({"rivals": Faulty}, r"rival_1 \(Faulty\): act\(\) raised ZeroDivisionError.*test_shared"),
+        ({"agent": Dicer, "partners": Faulty}, r"^partner_1 \(Faulty\): act\(\) raised"),
     ],
 )
 def test_faults_are_named(options, complaint):

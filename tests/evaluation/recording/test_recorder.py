@@ -71,6 +71,13 @@ def test_it_records_the_worlds_own_actions_under_other_wrappers():
     assert_replays(1)
 
 
+@pytest.mark.parametrize("world", ["Bow-v1", "TinyMaze", "PointMaze7"])
+def test_a_limit_that_was_given_to_gymnasium_replays(world):
+    env = Recorder(gymnasium.make(f"planmend/{world}", max_episode_steps=2), TRACE)
+    assert_replays(wander(env, 5))
+    assert lines_in(TRACE)[-1]["ending"] == "time"
+
+
 def test_a_given_start_a_chain_and_a_composed_task_replay():
     first = planmend.make("Bow-v1", size=12)
     wander(first, 9)
@@ -88,7 +95,7 @@ def test_a_trace_carries_the_users_files():
     Path("mine/worlds/own.toml").write_text('extends = "../base.toml"\nmax_steps = 50\n')
     env = Recorder(planmend.make("mine/worlds/own.toml"), "packed.jsonl.gz")
     steps = wander(env, 5)
-    env.inject("mine/drought.toml")
+    env.unwrapped.inject("mine/drought.toml")
     steps += wander(env, 5)
     shutil.rmtree("mine")
     assert_replays(steps, Path("packed.jsonl.gz"))

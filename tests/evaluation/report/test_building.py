@@ -91,6 +91,18 @@ def test_the_command_prints_tables_and_writes_every_format(out, tmp_path):
     assert len(episodes) == sum(len(trial["episodes"]) for trial in trials)
 
 
+@pytest.mark.filterwarnings("error")
+def test_the_plots_make_room_for_long_names(tmp_path):
+    name = "Wanderer_who_is_known_by_a_long_command_line_"
+    source = "from players import Wanderer\n" + "".join(f"{name}{n} = Wanderer\n" for n in "AB")
+    (tmp_path / "long.py").write_text(source)
+    agents = [f"long:{name}{n}" for n in "AB"]
+    plan = experiment(tmp_path, agents=agents, novelties=["none"], seeds=[0], before=1, after=1)
+    run_sweep(plan, tmp_path / "out")
+    write_report(tmp_path / "out", formats=["pdf"])
+    assert len(list((tmp_path / "out").rglob("*.pdf"))) == 2
+
+
 def test_a_replay_has_the_prediction_and_the_diff_of_its_moment(out):
     (replay,) = page_data(out, replay=["1,repair,mud.toml"])["replays"]
     moments = replay["moments"]

@@ -55,6 +55,21 @@ def test_a_client_is_scored_with_its_alarms_at_the_steps_that_caused_them():
     assert trial.to_json()["repairs"] == [{"text": "none really"}]
 
 
+def test_a_client_among_others_can_tell_its_own_doing_from_theirs():
+    def script(ask):
+        first = ask("state")["state"]
+        for _ in range(5):
+            ask("Wait")
+        told = ask("state")
+        company = told["company"]
+        assert company["count"] == 1 and company["before"] == company["after"] != first
+        assert "other_agent" in str(told["state"]["atoms"])
+        assert "other_agent" not in str(company["without"]["atoms"])
+        ask("reset")
+
+    assert scored(script, "Bow-v0", rivals=1, before=1, after=0).failure is None
+
+
 def test_a_scored_client_gets_no_more_than_a_percept():
     heard = []
 

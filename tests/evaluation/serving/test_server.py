@@ -40,6 +40,11 @@ def test_the_originals_client_works_unchanged(bow):
         assert client("observation") == as_sent({"observation": observation})
 
 
+def test_the_items_are_those_that_the_map_shows():
+    with connected("Bow-v1", "colorcode") as ask:
+        assert ask("info")["items"] == planmend.make("Bow-v1").unwrapped.item_names
+
+
 @pytest.mark.parametrize(
     ("world", "options", "actions"),
     [
