@@ -14,6 +14,7 @@ from planmend.adapters.stable_baselines.worlds import Worlds
 from planmend.agents.learned.encoding import Encoder
 from planmend.agents.learned.storage import Description
 from planmend.envs.grid.env import GridEnv
+from planmend.envs.grid.vector import GridVectorEnv
 from planmend.envs.limiting import Env, chosen_ids
 from planmend.envs.registry import family_of, make
 from planmend.errors import InputError
@@ -67,6 +68,8 @@ class Setting:
             self._actions = chosen_ids(stage.actions, self._slots | own)
             sample = self.open(stage, 1)
         if stage.shape:
+            if not isinstance(sample.core, GridEnv | GridVectorEnv):
+                raise InputError(f"shape: {label(stage.world)} is not a grid world")
             self.open_for_training(1)  # It refuses a world that has no plan to follow.
         self.description = self._describe(sample)
         self.is_batched = not sample.singles
