@@ -179,12 +179,15 @@ class Channel:
             text = self._buffer.decode("utf-8-sig").lstrip().lower()
         except UnicodeDecodeError:
             return inf
-        if not _BARE_NAME.fullmatch(word := text.rstrip()):
+        word, *arguments = text.split() or [""]
+        if not _BARE_NAME.fullmatch(word):
             return inf
         names = [name for name in map(str.lower, self._names()) if name.startswith(word)]
-        if f"{word} " in names and word not in names:
+        if f"{word} " in names and (arguments or word not in names):
             return inf
         sure, doubtful, unfinished = _PAUSES[self._ends_lines]
+        if arguments:
+            return doubtful
         if word in names:
             return sure if text != word or set(names) == {word} else doubtful
         return unfinished if names else doubtful

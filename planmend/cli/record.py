@@ -12,7 +12,7 @@ import typer
 from planmend.cli import options
 from planmend.cli.output import INTERRUPTED, Exit, print_json, stopped_by
 
-_AGENT_HELP = "A listed one, module:Class or file.py:Class."
+_AGENT_HELP = "Any that trial takes."
 
 
 def record(

@@ -62,6 +62,7 @@ def received(monkeypatch):
         ([b"Select", 99], [("Select", 10)]),
         ([b"reset\nFor", 99, b"ward\n"], [("reset", 0), ("Forward", 99)]),
         ([b"Fly", 9], [("Fly", 0.5)]),
+        ([b"Select iron", 9], [("Select iron", 0.5)]),
         ([b"go", 99, b" a", 9, b"b\n"], [("go ab", 108)]),
         ([b"1", 9, b"2\n"], [("12", 9)]),
         ([b'{"action":', 9, b'"Forward"}', 9, b"\n"], [('{"action":"Forward"}', 18)]),

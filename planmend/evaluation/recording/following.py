@@ -62,7 +62,8 @@ def _begun(script: Script, env: Any, observation: Any, options: Mapping[str, Any
     if "chain" in spec.kwargs:
         spec.kwargs["chain"] = env.spec.kwargs["chain"]
     spaces = env.observation_space, env.action_space
-    return Rollout(script.places[0], spec, *spaces, script.lines[0]["seed"], options, [observation])
+    seed = script.lines[0].get("seed")
+    return Rollout(script.places[0], spec, *spaces, seed, options, [observation])
 
 
 def _of_env(script: Script, rerun: EnvRerun, ignored: Sequence[str]) -> Rollout:

@@ -31,7 +31,7 @@ _TRIAL_STEPS_A_SECOND = 5
 
 
 class TrialRerun:
-    """A trace from before the key `trial` is taken to have had the usual options."""
+    """A trace from before the key `trial` is taken to have had no options but its company."""
 
     rate: float = _TRIAL_STEPS_A_SECOND
 
@@ -43,7 +43,8 @@ class TrialRerun:
         recorded: Any = recipe.get("world", told["world"])
         self.world = changes.world or recorded
         self.novelties = list(changes.novelties or recipe.get("novelties", named))
-        self.options = {**recipe.get("options", {}), **changes.options}
+        own = recipe.get("options", {}) if recipe else told.get("company", {})
+        self.options = {**own, **changes.options}
         self.seed = whole_number("seed", told.get("seed", 0), 0)
         if self.is_scrambled and named and not (changes.novelties or "true_domain" in self.options):
             raise InputError(

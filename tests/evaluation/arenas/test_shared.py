@@ -6,6 +6,8 @@ import pytest
 from planmend import InputError, run_trial
 from planmend.evaluation.artifacts import write_artifacts
 from planmend.evaluation.offline import repair_from
+from planmend.evaluation.recording.replaying import replay_trace
+from planmend.evaluation.recording.reruns import Changes
 from planmend.evaluation.tracing import trace_of
 from planmend.evaluation.trial import replay_episode
 from tests.support import ROOT
@@ -89,10 +91,12 @@ def test_the_first_format_of_shared_traces_opens(tmp_path):
     sample = ROOT / "tests/data/formats/v1/shared-trace.jsonl"
     found = repair_from("TinyMaze", [sample]).to_json()
     assert found["steps"] > 0 and found["surprises"] == 0
+    assert replay_trace(sample, Changes()).steps == found["steps"]
     with pytest.raises(InputError, match="repair from each kind on its own"):
         repair_from("TinyMaze", [sample, sample.with_name("trace.jsonl")])
     lines = [*map(json.loads, sample.read_text().splitlines())]
     lines[2]["own_turn"] = {"before": {}}
+    assert replay_trace(written(lines, tmp_path / "a"), Changes()).difference.step == 1
     with pytest.raises(InputError, match=r"a:3: own_turn must have"):
         repair_from("TinyMaze", [written(lines, tmp_path / "a")])
 
