@@ -90,8 +90,8 @@ def report(rows: list[dict]) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first-seed", type=int, default=2000)
-    parser.add_argument("--trials", type=int, default=120, help="Without a change.")
-    parser.add_argument("--changed", type=int, default=48, help="How many are also run with one.")
+    parser.add_argument("--trials", type=int, default=100, help="Without a change.")
+    parser.add_argument("--changed", type=int, default=40, help="How many are also run with one.")
     parser.add_argument("--planner", action="store_true", help="Also the agent that never mends.")
     parser.add_argument("--cache", type=Path, help="Keeps each trial, so that a run resumes.")
     arguments = parser.parse_args()
