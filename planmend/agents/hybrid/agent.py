@@ -215,10 +215,7 @@ class HybridAgent:
         return has_held_back
 
     def _end_fruitless_practice(self) -> None:
-        """Repair goes first again, and goes on from where it gave up."""
-        for executor in self._workshop.executors:
-            executor.is_engaged &= not executor.is_on_its_own or executor.routine is not None
-            executor.is_on_its_own = False
+        """Repair goes on from where it gave up."""
         if self._resting:
             self._mind, self._resting = self._resting, None
             self._surprises_heard = len(self._mind.surprises)

@@ -18,6 +18,7 @@ _ATTEMPTS_UNASKED, _ATTEMPTS_ONCE_PROVEN = 8, 60
 """The failures in a row after which it leaves the matter to repair."""
 _FAILURES_OF_A_CHANGE = 4
 _ATTEMPTS_BEFORE_SPENDING = 800
+_EPISODES_OF_PRACTICE = 4
 _CONVINCING = log(300)
 _MOST_KEPT = 10
 
@@ -43,7 +44,7 @@ class Executor:
         self.examples: deque[Transition] = deque(maxlen=_MOST_KEPT)
         self._is_harmless = True
         self._is_check_due = False
-        self._attempts = 0
+        self._attempts = self._episodes_left = 0
         self._chosen: Routine | None = None
         self._failures_of_routine = 0
         self._way: deque[Step] = deque()
@@ -55,7 +56,12 @@ class Executor:
         """The mean cost of the steps that a run adds to the operator's own."""
         return round(fmean(self._costs), 2) if self._costs else 0.0
 
-    def start_episode(self) -> None:
+    def start_episode(self, is_among_skilled: bool) -> None:
+        """After fruitless practice repair goes first again, unless a hidden cause is known."""
+        is_unfinished = self.is_on_its_own and self.routine is None
+        self._episodes_left -= 1
+        self.is_on_its_own = is_unfinished and is_among_skilled and self._episodes_left > 0
+        self.is_engaged &= self.is_on_its_own or not is_unfinished
         self.evidence.end_stretch()
         self.stop()
         self._attempts, self._is_check_due = 0, self._is_harmless
@@ -66,7 +72,7 @@ class Executor:
             self.evidence.forget_all_but_the_last()
         self.is_engaged, self._attempts = True, 0
         self.was_asked |= is_asked
-        self.is_on_its_own = is_asked
+        self.is_on_its_own, self._episodes_left = is_asked, _EPISODES_OF_PRACTICE
 
     def stop(self) -> None:
         self._way.clear()

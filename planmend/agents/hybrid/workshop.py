@@ -56,21 +56,25 @@ class Workshop:
         self._errands_left = _ERRANDS_AN_EPISODE
         for operator in self._operators.values():
             operator.history, operator.since = "", 0
+        is_skilled = self.is_skilled
         for executor in self.executors:
-            executor.start_episode()
+            executor.start_episode(is_among_skilled=is_skilled)
 
     def lifted(self, model: Model) -> Model:
         return lifting.lifted(model, self.executors)
 
     def errands(self) -> list[Probe]:
-        self._errands_left -= 1
-        unsure = (e for e in self.executors if e.is_on_its_own and e.evidence.successes < 2)
+        unsure = [e for e in self.executors if e.is_on_its_own and e.evidence.successes < 2]
+        self._errands_left -= bool(unsure)
         return [e.operator.probe(e.situation) for e in unsure if self._errands_left > 0]
+
+    @property
+    def is_skilled(self) -> bool:
+        return any(executor.is_engaged and executor.routine for executor in self.executors)
 
     def has_a_better_idea(self, model: Model) -> bool:
         """Once one hidden cause is known, the next failure is likely to have one too."""
-        is_skilled = any(executor.is_engaged and executor.routine for executor in self.executors)
-        return is_skilled and any(not executor.was_asked for executor in self.waiting(model))
+        return self.is_skilled and any(not executor.was_asked for executor in self.waiting(model))
 
     def waiting(self, model: Model) -> list[Executor]:
         """Return those that repair could hand over to."""
