@@ -4,7 +4,7 @@ A plan takes each outcome of chance for a choice, so it cannot see a slip into a
 the states in reach are few, they are all weighed instead.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -27,6 +27,26 @@ _DEAD, _GOAL, _START = range(3)
 
 _Edge = tuple[int, int, float, float]
 """A move, the state that it may lead to, the chance of that, and its cost."""
+
+
+class Caution:
+    """Keeps the safest policy until it is told to forget it."""
+
+    def __init__(self) -> None:
+        self._policy: dict[State, Action] | None = None
+        self._has_few_states = True
+        """A world that once had too many is not counted through again."""
+
+    def forget(self) -> None:
+        self._policy = None
+
+    def action(self, feared: Callable[[], Model], state: State, goal: Formula) -> Action | None:
+        """Return None where a plan will do, or has to."""
+        if self._policy is None and self._has_few_states:
+            model = feared()
+            self._policy = safest_policy(model, state, goal) if is_hazardous(model) else {}
+            self._has_few_states = self._policy is not None
+        return self._policy.get(state) if self._policy else None
 
 
 def is_hazardous(model: Model) -> bool:

@@ -14,5 +14,4 @@ class OracleAgent(PlannerAgent):
         """Take the rules that are now in force."""
         if model is not self.model:
             self.model = model
-            self._plan.clear()
-            self._policy = None
+            self._reconsider()

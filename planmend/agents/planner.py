@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from planmend.agents.belief import Belief, with_hidden
-from planmend.agents.hazards import is_hazardous, safest_policy
+from planmend.agents.hazards import Caution
 from planmend.agents.routes import Effort, find_route
 from planmend.agents.traffic import Traffic, runs_alike
 from planmend.detectors.monitor import (
@@ -46,7 +46,7 @@ class PlannerAgent:
         self._timeout = timeout
         self._plan: deque[Action] = deque()
         self._episode = 0
-        self._has_few_states = True
+        self._caution = Caution()
 
     def start(self, percept: Percept) -> None:
         self._episode += 1
@@ -55,8 +55,7 @@ class PlannerAgent:
         self._belief = Belief(self.model, percept)
         self._state = self._belief.likeliest
         self._tried_at_goal: set[str] = set()
-        self._plan.clear()
-        self._policy: dict[State, Action] | None = None
+        self._reconsider()
         self._idle_run: list[Transition] = []
         self._setbacks: Counter[tuple[State, Action]] = Counter()
         self._traffic = Traffic(self._timeout)
@@ -89,8 +88,8 @@ class PlannerAgent:
         if objects is not earlier and objects != earlier:
             # Things came or went with this step, so it says nothing of the action.
             self._belief = Belief(self.model, percept)
-            self._state, self._policy = self._belief.likeliest, None
-            self._plan.clear()
+            self._state = self._belief.likeliest
+            self._reconsider()
             self._notice_names()
             return
         assumed = self._state
@@ -157,8 +156,9 @@ class PlannerAgent:
             self._reconsider()
 
     def _reconsider(self) -> None:
+        """Drop all that was worked out from the model and the state as they were."""
         self._plan.clear()
-        self._policy = None
+        self._caution.forget()
 
     def _plan_in_company(self) -> Sequence[Action]:
         """A plan that others took away is no sign of new rules, and they may yet open a way."""
@@ -182,7 +182,7 @@ class PlannerAgent:
 
     def _plan_to_goal(self, effort: Effort | None = None) -> Sequence[Action] | None:
         goal, effort = self._goal, effort or self._effort
-        if safest := self._safest_action():
+        if safest := self._caution.action(self._feared, self._state, goal):
             return [safest]
         for model in self._models_to_plan_with():
             route = find_route(model, self._state, goal, effort, self._timeout)
@@ -195,15 +195,6 @@ class PlannerAgent:
     def _models_to_plan_with(self) -> Sequence[Model]:
         """The first that has a plan counts."""
         return [self._usable_model()]
-
-    def _safest_action(self) -> Action | None:
-        if self._policy is None and self._has_few_states:
-            feared = self._feared()
-            self._policy = (
-                safest_policy(feared, self._state, self._goal) if is_hazardous(feared) else {}
-            )
-            self._has_few_states = self._policy is not None
-        return self._policy.get(self._state) if self._policy else None
 
     def _feared(self) -> Model:
         """Return the model by which risks are judged."""

@@ -133,8 +133,7 @@ class RepairAgent(PlannerAgent):
         return bool(surprise) and any(o.succeeded for o in predict(self.model, before, action))
 
     def _reconsider(self) -> None:
-        self._plan.clear()
-        self._policy = None
+        super()._reconsider()
         self._now.outlook = _Outlook()
         self._now.explorer.reconsider()
 

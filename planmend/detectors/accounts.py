@@ -1,6 +1,6 @@
 """An account of all the evidence under one set of after-step rules: a fit for every action."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from math import inf
 
@@ -9,14 +9,7 @@ from planmend.detectors.findings import Doubt, Fit
 from planmend.detectors.fitting import Means, fit
 from planmend.detectors.logbook import LATER_PRICES, Logbook, Onset
 from planmend.detectors.monitor import Transition, explains, is_past_luck
-from planmend.detectors.origins import (
-    Origin,
-    copies,
-    likenesses,
-    nearest,
-    retargetings,
-    same_signature,
-)
+from planmend.detectors.origins import Origin, akin_to_unknown, nearest, retargeted, same_signature
 from planmend.detectors.rebinding import assign
 from planmend.planning.model import Behaviour, Model
 from planmend.planning.prediction import outcomes
@@ -97,30 +90,44 @@ class Account:
             self._options[action] = self._fitting_as_they_are(action)
 
     def _fit_actions(self) -> dict[str, Fit]:
-        known, usual, is_remapped = self._prior.actions, self._usual, self._is_remapped
-        options = {
+        """Edit the actions that no behaviour fits as it is, and share the rest out."""
+        known, usual, options = self._prior.actions, self._usual, self._bindable()
+        fits = {name: self._best_fit(name, known) for name in self._present if name not in options}
+        claimed = {fits[name].behaviour.name for name in fits if name in usual}
+        fits |= self._shared_out(options, claimed)
+        return {name: fits[name] for name in self._present}
+
+    def _bindable(self) -> dict[str, list[str]]:
+        """Return the actions that may need no edit but a rebinding, with their options."""
+        usual, is_remapped = self._usual, self._is_remapped
+        return {
             name: fitting
             for name, fitting in self._options.items()
             # A failure at one of the action's own costs is no sign of an exchange.
             if fitting and (is_remapped or usual[name] in fitting or self._foreign_costs(name))
         }
-        fits = {name: self._best_fit(name, known) for name in self._present if name not in options}
-        claimed = {fits[name].behaviour.name for name in fits if name in usual}
+
+    def _shared_out(self, options: Mapping[str, list[str]], claimed: set[str]) -> dict[str, Fit]:
+        """Bind each action to a behaviour that is not claimed, and edit those left without."""
+        known, usual = self._prior.actions, self._usual
         free = {name: [b for b in options[name] if b not in claimed] for name in options}
         assigned = assign(free, usual)
-        if not is_remapped and len(assigned) < len(free):
+        if not self._is_remapped and len(assigned) < len(free):
             # Failures alone suggested an exchange, and the other half of it has been ruled out.
-            assigned = {name: usual[name] for name in free if usual[name] in free[name]}
-            fits |= {name: self._best_fit(name, known) for name in free if name not in assigned}
-            free = {name: free[name] for name in assigned}
+            return {
+                name: self._bound(name, usual[name])
+                if usual[name] in free[name]
+                else self._best_fit(name, known)
+                for name in free
+            }
         taken = {*claimed, *assigned.values()}
         orphans = {name: b for name, b in known.items() if b.name not in taken}
-        for name in free:
-            if name in assigned or self._successes(name) or not orphans:
-                fits[name] = self._bound(name, assigned.get(name) or options[name][0])
-            else:
-                fits[name] = self._best_fit(name, orphans)
-        return {name: fits[name] for name in self._present}
+        return {
+            name: self._bound(name, assigned.get(name) or options[name][0])
+            if name in assigned or self._successes(name) or not orphans
+            else self._best_fit(name, orphans)
+            for name in free
+        }
 
     def _bound(self, action: str, name: str) -> Fit:
         behaviour = next(b for b in self._alike(action, self._prior.actions) if b.name == name)
@@ -173,41 +180,39 @@ class Account:
         return self._fitted[key]
 
     def _origins(self, action: str, known: Mapping[str, Behaviour]) -> Iterator[Origin]:
-        language, rules = self._means.language, self._means.after_rules
-        parameters, successes = self._present[action].behaviour.parameters, self._successes(action)
-        if action not in self._prior.actions:
-            yield Behaviour(action, parameters=parameters), ()
-            alike = (b for old in known.values() for b in likenesses(old, parameters, language))
-            whole = (copy for b in alike for copy in copies(b, action, language))
-            yield from nearest(whole, successes, rules) if successes else ()
-            return
-        own, is_remapped = self._usual[action], self._is_remapped
-        size = 0 if is_remapped else _SIZE_OF_A_REBINDING
-        behaviours = list(self._alike(action, known))
-        yield from ((b, ()) for b in behaviours if b.name == own)
-        others: Sequence[Origin] = [
-            (b, (_rebinding(b.name, size),)) for b in behaviours if b.name != own
-        ]
-        if successes:
-            yield from nearest(others, successes, rules)
-            usual = self._prior.actions[action]
-            strays = [t for t in successes if not _applies(usual, t)]
-            if strays := strays or (successes if parameters else []):
-                moved = (
-                    (
-                        replace(usual, cases=(*usual.cases[:i], other, *usual.cases[i + 1 :])),
-                        (edit,),
-                    )
-                    for i, case in enumerate(usual.cases)
-                    if case.effects
-                    for other, edit in retargetings(case, parameters, language)
-                )
-                yield from nearest(moved, strays, rules)
-        else:
-            foreign = self._foreign_costs(action)
+        """Yield what a fit may start from, the likeliest first."""
+        if action in self._prior.actions:
             yield from (
-                o for o in others if foreign & _costs(o[0]) or known is not self._prior.actions
+                (b, ()) for b in self._alike(action, known) if b.name == self._usual[action]
             )
+            yield from self._rebindings(action, known)
+            yield from self._retargetings(action)
+            return
+        parameters = self._present[action].behaviour.parameters
+        yield Behaviour(action, parameters=parameters), ()
+        if successes := self._successes(action):
+            akin = akin_to_unknown(action, parameters, known.values(), self._means.language)
+            yield from nearest(akin, successes, self._means.after_rules)
+
+    def _rebindings(self, action: str, known: Mapping[str, Behaviour]) -> list[Origin]:
+        size = 0 if self._is_remapped else _SIZE_OF_A_REBINDING
+        alike = (b for b in self._alike(action, known) if b.name != self._usual[action])
+        others: list[Origin] = [(b, (_rebinding(b.name, size),)) for b in alike]
+        if successes := self._successes(action):
+            return nearest(others, successes, self._means.after_rules)
+        if known is not self._prior.actions:
+            return others
+        foreign = self._foreign_costs(action)
+        return [origin for origin in others if foreign & _costs(origin[0])]
+
+    def _retargetings(self, action: str) -> list[Origin]:
+        usual, successes = self._prior.actions[action], self._successes(action)
+        strays = [t for t in successes if not _applies(usual, t)]
+        # Arguments that exchanged their roles may still meet the old conditions.
+        strays = strays or (successes if self._present[action].behaviour.parameters else [])
+        if not strays:
+            return []
+        return nearest(retargeted(usual, self._means.language), strays, self._means.after_rules)
 
 
 def _applies(behaviour: Behaviour, transition: Transition) -> bool:

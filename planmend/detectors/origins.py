@@ -124,6 +124,23 @@ def retargetings(
                 yield moved, Edit("retarget", told, role.weight)
 
 
+def akin_to_unknown(
+    action: str, parameters: Sequence[Parameter], known: Iterable[Behaviour], language: Language
+) -> Iterator[Origin]:
+    """Yield each way for an unknown action to be a copy of a known one."""
+    for old in known:
+        for like in likenesses(old, parameters, language):
+            yield from copies(like, action, language)
+
+
+def retargeted(usual: Behaviour, language: Language) -> Iterator[Origin]:
+    """Yield the behaviour with one of its cases at work on another object."""
+    for index, case in enumerate(usual.cases):
+        for other, edit in retargetings(case, usual.parameters, language) if case.effects else ():
+            cases = (*usual.cases[:index], other, *usual.cases[index + 1 :])
+            yield replace(usual, cases=cases), (edit,)
+
+
 def nearest(
     origins: Iterable[Origin], successes: Sequence[Transition], rules: Sequence[Case]
 ) -> list[Origin]:
