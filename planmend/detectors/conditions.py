@@ -2,33 +2,37 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from heapq import merge
-from itertools import islice
-from math import inf
+from functools import cached_property
+from heapq import merge, nlargest
+from itertools import islice, takewhile
 from typing import NamedTuple
 
-from planmend.detectors.features import Claim, features_of
+from planmend.detectors.covers import (
+    MOST_LITERALS,
+    Candidate,
+    Literal,
+    Settlers,
+    admitting,
+    cheapest_cover,
+    excluding,
+    weight_of,
+)
+from planmend.detectors.features import features_of
 from planmend.detectors.language import Language
 from planmend.detectors.thresholds import Situation, Threshold, Thresholds
-from planmend.planning.formulas import (
-    Formula,
-    Parameter,
-    any_of,
-    negate,
-)
+from planmend.planning.formulas import Formula, Parameter, all_of, any_of, negate
 from planmend.planning.model import Case
 
-_MOST_LITERALS = 4
-_MOST_CANDIDATES = 120
-_MOST_VISITS = 20_000
+_DISJOINING = 0.3
+"""On a tie the conjunction wins: it is the more cautious."""
+_MIXING = 0.8
+"""There are so many ways to mix "and" with "or" that a mixture has to be clearly lighter."""
+_HEAVIEST_MIXTURE = 6.0
+_HEAVIEST_IN_A_MIXTURE = 2.4
+_MOST_HEADS = 8
 _MOST_RIVALS = 6
 _RIVAL_MARGIN = 1.0
 """How much more a condition may weigh than the chosen one, and still be kept as its rival."""
-
-
-Literal = Claim | Threshold
-Candidate = tuple[Literal, int]
-"""A literal, and the situations in which it is true."""
 
 
 class Rival(NamedTuple):
@@ -67,30 +71,63 @@ class Contrast:
         self._thresholds = Thresholds(self.features.roles, case, situations)
 
     def separate(self, wanted: int, unwanted: int) -> Condition | None:
-        """Return a conjunction or a disjunction that holds in `wanted` and not in `unwanted`."""
+        """Return the lightest condition that holds in `wanted` and not in `unwanted`."""
         options = (self.conjunction(wanted, unwanted), self._disjunction(wanted, unwanted))
-        return min(filter(None, options), key=lambda condition: condition.weight, default=None)
+        plain = min(filter(None, options), key=lambda condition: condition.weight, default=None)
+        bound = min(plain.weight, _HEAVIEST_MIXTURE) if plain else _HEAVIEST_MIXTURE
+        return self._mixture(wanted, unwanted, bound) or plain
 
     def _disjunction(self, wanted: int, unwanted: int) -> Condition | None:
-        cheapest: dict[int, Literal] = {}
-        for literal, true_in in self.literals(0, unwanted):
-            if not true_in & unwanted:
-                cheapest.setdefault(wanted & true_in, literal)
-        cover = _cheapest_cover(wanted, cheapest) if wanted else None
+        if not wanted:
+            return None
+        cover = cheapest_cover(wanted, admitting(self.literals(0, unwanted), wanted, unwanted))
         if cover is None:
             return None
-        # On a tie the conjunction wins: it is the more cautious.
-        weight = 0.3 + sum(part.weight for part in cover)
-        return Condition((any_of(map(self.formula, cover)),), weight)
+        return Condition((any_of(map(self.formula, cover)),), _DISJOINING + weight_of(cover))
+
+    def _mixture(self, wanted: int, unwanted: int, bound: float) -> Condition | None:
+        """Return "A, and B or C" or "A, or else B and C", if one weighs less than `bound`."""
+        room, best = bound - _MIXING, None
+        if not wanted or room <= 3 * min((c[0].weight for c in self._distinct[:1]), default=0):
+            return None
+        for settled, head in _heads(self._excluding(wanted, unwanted)):
+            others = self._admitting(wanted, unwanted & ~settled)
+            if rest := cheapest_cover(wanted, others, 2, room - head.weight):
+                room = weight_of([head, *rest])
+                parts = self.formula(head), any_of(map(self.formula, rest))
+                best = Condition(parts, room + _MIXING)
+        for settled, head in _heads(self._admitting(wanted, unwanted)):
+            others = self._excluding(wanted & ~settled, unwanted)
+            if rest := cheapest_cover(unwanted, others, 2, room - head.weight):
+                room = weight_of([head, *rest])
+                either = any_of([self.formula(head), all_of(map(self.formula, rest))])
+                best = Condition((either,), room + _MIXING)
+        return best
+
+    def _admitting(self, wanted: int, unwanted: int) -> Settlers:
+        thresholds = self._thresholds.separating(0, unwanted)
+        return admitting(self._merged(self._distinct, thresholds), wanted, unwanted)
+
+    def _excluding(self, wanted: int, unwanted: int) -> Settlers:
+        thresholds = self._thresholds.separating(wanted, unwanted)
+        return excluding(self._merged(self._distinct, thresholds), wanted, unwanted)
+
+    @cached_property
+    def _distinct(self) -> list[Candidate]:
+        """The light claims, and of those that are true alike only the lightest."""
+        lightest: dict[int, Candidate] = {}
+        for candidate in takewhile(lambda c: c[0].weight <= _HEAVIEST_IN_A_MIXTURE, self._claims()):
+            lightest.setdefault(candidate[1], candidate)
+        return list(lightest.values())
 
     def conjunction(self, wanted: int, unwanted: int) -> Condition | None:
         possible = [c for c in self.literals(wanted, unwanted) if c[1] & wanted == wanted]
-        cheapest: dict[int, Literal] = {}
+        cheapest: Settlers = {}
         for literal, true_in in possible:
             settled = unwanted & ~true_in
             if settled not in cheapest and (wanted or self.is_open(literal)):
                 cheapest[settled] = literal
-        cover = _cheapest_cover(unwanted, cheapest)
+        cover = cheapest_cover(unwanted, cheapest)
         if cover is None:
             return None
         settles = {literal: mask for mask, literal in cheapest.items() if literal in cover}
@@ -100,8 +137,7 @@ class Contrast:
             for other in cover:
                 alone &= -1 if other is literal else ~settles[other]
             rivals += islice(self._rivals(literal, alone, wanted, possible), _MOST_RIVALS)
-        weight = sum(part.weight for part in cover)
-        return Condition(tuple(map(self.formula, cover)), weight, tuple(rivals))
+        return Condition(tuple(map(self.formula, cover)), weight_of(cover), tuple(rivals))
 
     def _rivals(
         self, literal: Literal, settled: int, wanted: int, possible: Iterable[Candidate]
@@ -126,29 +162,33 @@ class Contrast:
         """
         possible = [c for c in self.literals(wanted, others) if c[1] & wanted == wanted]
         chosen: list[Literal] = []
-        while others and possible and len(chosen) < _MOST_LITERALS:
+        while others and possible and len(chosen) < MOST_LITERALS:
             totals = [c[0].weight + price((others & c[1]).bit_count()) for c in possible]
             if min(totals) >= price(others.bit_count()):
                 break
             literal, true_in = possible[totals.index(min(totals))]
             chosen.append(literal)
             others &= true_in
-        return Condition(tuple(map(self.formula, chosen)), sum(c.weight for c in chosen)), others
+        return Condition(tuple(map(self.formula, chosen)), weight_of(chosen)), others
 
     def literals(self, wanted: int, unwanted: int) -> Iterable[Candidate]:
         """Yield the candidates, likeliest first.
 
         Numeric thresholds lie just past the unwanted situations, for plans to put to the test.
         """
-        return self._with_claims(self._thresholds.separating(wanted, unwanted))
+        return self._merged(self._claims(), self._thresholds.separating(wanted, unwanted))
 
     def conjectural_literals(self) -> Iterable[Candidate]:
         """Yield the same, with thresholds between the amounts that were seen and beyond them."""
-        return self._with_claims(self._thresholds.conjectural())
+        return self._merged(self._claims(), self._thresholds.conjectural())
 
-    def _with_claims(self, thresholds: list[Threshold]) -> Iterable[Candidate]:
+    def _claims(self) -> Iterator[Candidate]:
         masks, everywhere = self._masks, self.everywhere
-        claims = ((c, masks[c.feature] ^ everywhere * c.negated) for c in self.features.claims)
+        return ((c, masks[c.feature] ^ everywhere * c.negated) for c in self.features.claims)
+
+    def _merged(
+        self, claims: Iterable[Candidate], thresholds: list[Threshold]
+    ) -> Iterable[Candidate]:
         thresholds.sort(key=lambda threshold: (threshold.weight, threshold.edge))
         tests = ((threshold, self._thresholds.true_in(threshold)) for threshold in thresholds)
         return merge(claims, tests, key=lambda candidate: candidate[0].weight)
@@ -166,27 +206,7 @@ class Contrast:
         return negate(positive) if literal.negated else positive
 
 
-def _cheapest_cover(target: int, literals: dict[int, Literal]) -> list[Literal] | None:
-    """Choose literals, keyed by the situations that each settles, that together settle `target`."""
-    candidates = [(mask, literal) for mask, literal in literals.items() if mask][:_MOST_CANDIDATES]
-    best = [literals[target]] if target in literals else None
-    bound = best[0].weight if best else inf
-    visits = 0
-
-    def extend(left: int, chosen: list[Literal], weight: float) -> None:
-        nonlocal best, bound, visits
-        if not left:
-            best, bound = chosen, weight
-            return
-        visits += 1
-        if len(chosen) == _MOST_LITERALS or visits > _MOST_VISITS:
-            return
-        first = left & -left
-        for mask, literal in candidates:
-            if weight + literal.weight >= bound:
-                break
-            if mask & first:
-                extend(left & ~mask, [*chosen, literal], weight + literal.weight)
-
-    extend(target, [], 0.0)
-    return best
+def _heads(settlers: Settlers) -> list[tuple[int, Literal]]:
+    """Return the literals that settle most for their weight."""
+    useful = ((settled, literal) for settled, literal in settlers.items() if settled)
+    return nlargest(_MOST_HEADS, useful, key=lambda head: head[0].bit_count() / head[1].weight)

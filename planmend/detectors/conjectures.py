@@ -4,7 +4,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import islice, takewhile
 
-from planmend.detectors.conditions import Candidate, Contrast, Literal
+from planmend.detectors.conditions import Contrast
+from planmend.detectors.covers import Candidate, Literal
 from planmend.detectors.features import Claim
 from planmend.detectors.roles import Role
 from planmend.planning.formulas import Formula

@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, takewhile
 
-from planmend.detectors.conditions import Candidate, Contrast
+from planmend.detectors.conditions import Contrast
 from planmend.detectors.conjectures import slot_of, untried
+from planmend.detectors.covers import Candidate
 from planmend.detectors.findings import requiring
 from planmend.detectors.judge import Judge, Transitions
 from planmend.detectors.language import Language, binders_of
