@@ -8,13 +8,15 @@ from planmend.detectors.findings import requiring
 from planmend.planning.export import PROBED
 from planmend.planning.formulas import (
     Atom,
+    Binding,
+    Exists,
+    Formula,
+    Not,
     SetAtom,
     Update,
-    all_of,
     equals,
     is_negative,
     is_variable,
-    negate,
     walk,
 )
 from planmend.planning.model import Action, Case, Model
@@ -70,12 +72,17 @@ def barring(model: Model, situations: Iterable[tuple[State, Action]]) -> Model:
             cases = tuple(
                 case
                 if not case.effects or (binding := match(case, state, given)) is None
-                else requiring(case, negate(all_of(equals(*pair) for pair in binding.items())))
+                else requiring(case, _other_than(binding))
                 for case in behaviour.cases
             )
             actions = {**model.actions, action.name: replace(behaviour, cases=cases)}
             model = replace(model, actions=actions)
     return model
+
+
+def _other_than(binding: Binding) -> Formula:
+    """As a disjunction, it would be grounded for every other combination of objects."""
+    return Not(Exists((), tuple(equals(*pair) for pair in binding.items())))
 
 
 def thrifty(model: Model) -> Model:

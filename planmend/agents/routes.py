@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from planmend.errors import LimitError
 from planmend.planning.engines import Status
 from planmend.planning.export import Export, Probe
 from planmend.planning.formulas import Formula
@@ -50,7 +51,14 @@ def _search(
     export: Export, state: State, goal: Formula | None, effort: Effort, timeout: float
 ) -> Route:
     task = export.task(state, goal)
-    found = search(task, timeout=timeout, thorough=effort.is_thorough, expansions=effort.expansions)
+    try:
+        found = search(
+            task, timeout=timeout, thorough=effort.is_thorough, expansions=effort.expansions
+        )
+    except LimitError:
+        if not export.probes:
+            raise
+        return Route("timeout")  # An experiment that is too large to ground can be done without.
     actions = []
     for step in found.steps:
         if action := export.action(step.operator, step.args):
