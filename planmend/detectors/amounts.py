@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
+from math import isfinite
 
 from planmend.detectors.monitor import same_number
 from planmend.detectors.quantities import shifted
@@ -18,6 +20,7 @@ from planmend.planning.matching import evaluate
 from planmend.planning.state import State
 
 _MOST_WAYS = 5
+_MOST_OFFSETS = 4
 _LARGEST_FACTOR = 10
 
 
@@ -36,7 +39,20 @@ def updates_to(
             like = usual.amount if assigns == usual.assigns else 0
             found = _expressions(amount, like, operands, state, binding, assigns)
             ways += [replace(usual, amount=e, assigns=assigns) for e in found]
-    return sorted(dict.fromkeys(ways), key=lambda way: _strangeness(way, usual))[:_MOST_WAYS]
+    plain = sorted(dict.fromkeys(ways), key=lambda way: _strangeness(way, usual))[:_MOST_WAYS]
+    # Some offset from any operand fits one transition, so these come last.
+    amount = value if usual.assigns else value - old
+    offsets = _offsets(amount, [f for f in operands if f != usual.fluent], state, binding)
+    return [*plain, *(replace(usual, amount=e) for e in islice(offsets, _MOST_OFFSETS))]
+
+
+def _offsets(
+    amount: float, operands: Sequence[Fluent], state: State, binding: Binding
+) -> Iterator[Expression]:
+    for operand in operands if amount else ():
+        offset = round(abs(amount) - evaluate(operand, state, binding), 12)
+        if offset and isfinite(offset):
+            yield scaled(shifted(operand, offset), 1 if amount > 0 else -1)
 
 
 def scaled(expression: Expression, factor: float) -> Expression:

@@ -38,7 +38,8 @@ class Feature(NamedTuple):
 
     A role holds `member` (an object or a parameter), or something of which `predicate` is true,
     or something of a `subtype`, or anything at all. With no role, `predicate` holds of
-    something, or of everything of a `subtype`.
+    something. With both a `predicate` and a `subtype`, it holds of everything of that type, or of
+    all of those that the role holds.
     """
 
     role: Role | None
@@ -139,6 +140,9 @@ class Features:
             return equals(role.term, feature.member)
         phrase = Phrase(self.roles)
         term = phrase.say(role, feature.member)
+        if predicate and feature.subtype:
+            lacking = Not(Atom(predicate, (phrase.typed(term, feature.subtype),)))
+            return Not(exists(phrase.parameters, [*phrase.atoms, lacking]))
         if predicate:
             (parameter,) = self._language.vocabulary.predicates[predicate]
             phrase.atoms.append(Atom(predicate, (phrase.typed(term, parameter.type),)))
@@ -163,6 +167,8 @@ class Features:
                 )
             if fits:
                 yield Feature(role, predicate=name)
+                if role and self._may_hold_several(role):
+                    yield Feature(role, predicate=name, subtype=parameters[0].type)
         if role is None:
             return
         if not role.term:
@@ -178,16 +184,22 @@ class Features:
                 if other not in role.inputs and language.may_be(other.type, role.type):
                     yield Feature(role, other.term)
 
+    def _may_hold_several(self, role: Role) -> bool:
+        """Whether it is one of a user's relations, and may lead from an own term to many."""
+        is_single = role.predicate in self._language.single_valued
+        is_single &= role.output == len(role.inputs) - 1
+        return bool(self.roles.visible and role.sources) and _is_direct(role) and not is_single
+
     def _weight(self, feature: Feature) -> float:
         language, role = self._language, feature.role
         if role is None:
             has_arguments = language.vocabulary.predicates[str(feature.predicate)]
             return 1.8 if feature.subtype else 1.6 if has_arguments else 1.0
         weight = 1 + role.weight
-        if feature.predicate:
-            return weight
         if feature.subtype:
             return weight + 0.3
+        if feature.predicate:
+            return weight
         if feature.member is None:
             return weight + (0.4 if role.predicate in language.changing else 1.0)
         if feature.member not in language.vocabulary.constants or not language.is_closed(role.type):
@@ -233,6 +245,9 @@ def _holds(feature: Feature, members: dict[Role, set[str]], state: State, bindin
             return all((name,) in rows for name in state.objects.of_type(feature.subtype))
         return bool(rows)
     found = members[feature.role]
+    if feature.predicate and feature.subtype:
+        rows = state.relation(feature.predicate)
+        return all((n,) in rows for n in found.intersection(state.objects.of_type(feature.subtype)))
     if feature.predicate:
         return not state.relation(feature.predicate).isdisjoint([(member,) for member in found])
     if feature.subtype:

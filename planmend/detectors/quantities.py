@@ -15,13 +15,16 @@ from planmend.planning.formulas import (
     Expression,
     Fluent,
     Formula,
+    Update,
     exists,
+    is_negative,
     is_variable,
     negate,
     plus,
     walk,
 )
 from planmend.planning.matching import evaluate
+from planmend.planning.model import Case
 from planmend.planning.state import State
 
 _MOST_OF_A_FUNCTION = 64
@@ -70,7 +73,9 @@ def shifted(expression: Expression, offset: float) -> Expression:
 
 
 @lru_cache(maxsize=128)
-def quantities_of(roles: Roles, tests: tuple[Formula, ...]) -> list[Quantity]:
+def quantities_of(
+    roles: Roles, tests: tuple[Formula, ...], totals: tuple[Arithmetic, ...]
+) -> list[Quantity]:
     """`tests` are the operator's numeric conditions."""
     language, nodes = roles.language, set(walk(tests))
     fluents = list(fluents_of(roles))
@@ -89,8 +94,21 @@ def quantities_of(roles: Roles, tests: tuple[Formula, ...]) -> list[Quantity]:
         if isinstance(test, Compare) and not isinstance(test.right, float | int)
     ]
     found += [Quantity(roles, left, right, is_own=True) for left, right in compared]
+    for total in totals:
+        limits = (f for f in operands_of(roles) if f not in total.operands)
+        found += [Quantity(roles, total, limit) for limit in (None, *limits)]
     pairs = combinations(operands_of(roles), 2)
     return [*found, *(Quantity(roles, *pair) for pair in pairs if pair not in compared)]
+
+
+def totals_of(case: Case) -> tuple[Arithmetic, ...]:
+    """Return what each number would come to that grows by a varying amount, as a load does."""
+    increases = (e for e in case.effects if isinstance(e, Update) and not e.assigns)
+    return tuple(
+        Arithmetic("+", (e.fluent, e.amount))
+        for e in increases
+        if not (isinstance(e.amount, float | int) or is_negative(e.amount))
+    )
 
 
 def operands_of(roles: Roles) -> list[Fluent]:

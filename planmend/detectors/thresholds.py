@@ -5,7 +5,7 @@ from math import inf
 from operator import ge, gt, le, lt
 from typing import NamedTuple
 
-from planmend.detectors.quantities import Quantity, quantities_of
+from planmend.detectors.quantities import Quantity, quantities_of, totals_of
 from planmend.detectors.roles import Roles
 from planmend.planning.formulas import Binding, Comparator, Compare, Fluent, Formula
 from planmend.planning.model import Case
@@ -32,7 +32,7 @@ class Thresholds:
     def __init__(self, roles: Roles, case: Case, situations: Sequence[Situation]) -> None:
         self._language = roles.language
         numeric = tuple(test for test in case.conditions if isinstance(test, Compare))
-        self._quantities = quantities_of(roles, numeric) if situations else []
+        self._quantities = quantities_of(roles, numeric, totals_of(case)) if situations else []
         self._amounts = [[q.read(*s) for s in situations] for q in self._quantities]
 
     def separating(self, wanted: int, unwanted: int) -> list[Threshold]:
@@ -105,7 +105,7 @@ class Thresholds:
     def _below(self, number: int, edge: float) -> list[Threshold]:
         quantity = self._quantities[number]
         if quantity.base is not None and not quantity.is_own:
-            return [Threshold(number, "<" if edge >= 0 else "<=", 0, _weight(quantity, 0), False)]
+            return [Threshold(number, "<=" if edge > 0 else "<", 0, _weight(quantity, 0), False)]
         if edge <= 0 and quantity.base is None:
             return []
         is_absence = edge == 1 and quantity.base is None
