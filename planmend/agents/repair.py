@@ -11,6 +11,7 @@ from planmend.agents.planner import DEFAULT_TIMEOUT, PlannerAgent
 from planmend.agents.routes import Effort, Route, find_route
 from planmend.detectors.deaths import best_gamble, with_caution
 from planmend.detectors.experiments import Experiment, experiments
+from planmend.detectors.hindsight import concluded_model
 from planmend.detectors.mender import Mender
 from planmend.detectors.monitor import Surprise, Transition
 from planmend.detectors.report import Repair, repairs_of
@@ -61,6 +62,9 @@ class _Episode:
 
 
 class RepairAgent(PlannerAgent):
+    _has_hindsight = True
+    """Whether `model` and `repairs` leave out, between episodes, a guess that is a forced fit."""
+
     def __init__(self, model: Model, timeout: float = DEFAULT_TIMEOUT) -> None:
         super().__init__(model, timeout)
         self._mender: Mender | None = None
@@ -72,11 +76,27 @@ class RepairAgent(PlannerAgent):
         self._curiosity.start_episode()
         if self._mender:
             self._mender.log.begin_episode()
+            self.model = self._mender.model
         super().start(percept)
         self._now.first_state = self._state
 
+    def act(self) -> Action | None:
+        action = super().act()
+        if action is None:
+            self._conclude()
+        return action
+
+    def observe(self, action: Action, percept: Percept) -> None:
+        super().observe(action, percept)
+        if percept.ending:
+            self._conclude()
+
     def repairs(self) -> list[Repair]:
-        return repairs_of(self._mender) if self._mender else []
+        return repairs_of(self._mender, self._has_hindsight) if self._mender else []
+
+    def _conclude(self) -> None:
+        if self._mender and self._has_hindsight:
+            self.model = concluded_model(self._mender)
 
     def _alarmed_mender(self) -> Mender:
         """Evidence starts with the episode of the first alarm: older steps show the old world."""

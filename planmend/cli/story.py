@@ -155,6 +155,7 @@ def _detail_lines(repair: Repair) -> Iterator[tuple[str, str]]:
         yield f"  because {repair.reason(transition)}", "italic" if is_verdict else "dim"
     for transition in repair.unexplained[:1]:
         yield f"  unexplained ({len(repair.unexplained)} in all): {transition}", "red"
+        yield from ((f"  not ruled out: {rival}", "italic") for rival in repair.rivals[-1:])
 
 
 def _metrics_line(summary: Mapping[str, Any]) -> str:

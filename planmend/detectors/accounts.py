@@ -8,11 +8,10 @@ from planmend.detectors.edits import Edit, total_size
 from planmend.detectors.findings import Doubt, Fit
 from planmend.detectors.fitting import Means, fit
 from planmend.detectors.logbook import LATER_PRICES, Logbook, Onset
-from planmend.detectors.monitor import Transition, explains, is_past_luck
+from planmend.detectors.monitor import Transition, applies, explains, is_past_luck
 from planmend.detectors.origins import Origin, akin_to_unknown, nearest, retargeted, same_signature
 from planmend.detectors.rebinding import assign
 from planmend.planning.model import Behaviour, Model
-from planmend.planning.prediction import outcomes
 
 _SIZE_OF_A_REBINDING = 1.5
 _UNCONFIRMED = 0.2
@@ -207,17 +206,12 @@ class Account:
 
     def _retargetings(self, action: str) -> list[Origin]:
         usual, successes = self._prior.actions[action], self._successes(action)
-        strays = [t for t in successes if not _applies(usual, t)]
+        strays = [t for t in successes if not applies(usual, t)]
         # Arguments that exchanged their roles may still meet the old conditions.
         strays = strays or (successes if self._present[action].behaviour.parameters else [])
         if not strays:
             return []
         return nearest(retargeted(usual, self._means.language), strays, self._means.after_rules)
-
-
-def _applies(behaviour: Behaviour, transition: Transition) -> bool:
-    possible = outcomes(behaviour, (), transition.before, transition.action.args)
-    return any(outcome.succeeded for outcome in possible)
 
 
 def _costs(behaviour: Behaviour) -> set[float]:

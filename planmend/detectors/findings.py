@@ -34,6 +34,8 @@ class Fit:
     unexplained: int = 0
     doubts: tuple[Doubt, ...] = ()
     rivals: tuple[Rival, ...] = ()
+    hidden_cause: str = ""
+    """What earlier actions say of the unexplained failures, which the state does not."""
 
     @property
     def size(self) -> float:

@@ -16,6 +16,7 @@ from planmend.detectors.pricing import priced
 from planmend.detectors.widening import widen
 from planmend.planning.formulas import all_of, negate
 from planmend.planning.model import Behaviour, Case
+from planmend.planning.writer import write
 
 
 class Means(NamedTuple):
@@ -133,7 +134,9 @@ class _Fitter:
             groups = [other for other in groups if other is not group]
             otherwise = (negate(all_of(condition.parts)) for condition in conditions)
             part = requiring(group.variant.case, *otherwise, *mark.condition.parts)
-            edits += [*mark.edits("another outcome"), *group.variant.edits]
+            told = {write(condition) for condition in mark.condition.parts}
+            own = (e for e in group.variant.edits if e.size or e.detail not in told)
+            edits += [*mark.edits("another outcome"), *own]
             if mark.chance < 1:
                 by_chance.append(replace(part, chance=mark.chance))
             else:

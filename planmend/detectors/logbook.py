@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from planmend.detectors.history import Cues, History
 from planmend.detectors.monitor import Transition
 
 Kind = Literal["routine", "novel", "telling"]
@@ -39,6 +40,8 @@ class Logbook:
         self._latest: Transition | None = None
         self._kept: dict[str, list[Transition]] = defaultdict(list)
         self._stamps: dict[Transition, tuple[int, int, Kind]] = {}
+        self._history = History()
+        self._cues: dict[Transition, Cues] = {}
         self._onsets: dict[str, dict[Onset, float]] = defaultdict(_from_the_beginning)
         """With the total size that each came to when it was last tried."""
         self._adopted: dict[str, Onset] = defaultdict(Onset)
@@ -55,6 +58,7 @@ class Logbook:
         kept = self._kept[action]
         kept.append(transition)
         self._stamps[transition] = self._clock, self.episode, kind
+        self._cues[transition] = self._history.add(transition, self._kept)
         alike = [t for t in kept if self._stamps[t][2] == kind]
         if len(alike) > _MOST_KEPT[kind]:
             self.forget(alike[:1])
@@ -65,6 +69,7 @@ class Logbook:
         """`record` notices a new episode by itself, but only once a step is taken in it."""
         self.episode += 1
         self._episode_start, self._latest = self._clock + 1, None
+        self._history = History()
 
     def note_a_turn(self) -> None:
         """The world has visibly changed just now."""
@@ -73,7 +78,7 @@ class Logbook:
     def forget(self, transitions: Iterable[Transition]) -> None:
         for transition in transitions:
             self._kept[transition.action.name].remove(transition)
-            del self._stamps[transition]
+            del self._stamps[transition], self._cues[transition]
 
     def since(self, action: str, onset: Onset | None = None) -> list[Transition]:
         """Return an action's evidence from an onset on; by default, from the adopted one."""
@@ -85,6 +90,9 @@ class Logbook:
 
     def episode_of(self, transition: Transition) -> int:
         return self._stamps[transition][1]
+
+    def cues(self, transition: Transition) -> Cues:
+        return self._cues[transition]
 
     def adopted(self, action: str) -> Onset:
         return self._adopted[action]

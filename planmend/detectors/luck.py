@@ -12,6 +12,7 @@ _SIZE_OF_A_NAT = 0.3
 """A literal weighs about 1 and is one of some dozens, which is 3 or 4 nats."""
 _RAREST_STREAK = 1e-3
 _RAREST_ORDER = 2e-3
+_LONGEST_WAIT, _FEWEST_WINS = 30, 4
 
 
 def size_of_chance(some: int, others: int, is_noisy: bool = False) -> float:
@@ -35,12 +36,21 @@ def looks_random(some: Sequence[Transition], others: Sequence[Transition]) -> bo
     if _chance_of_so_few_runs(some, others) < _RAREST_ORDER:
         return False
     for own, rest in ((some, others), (others, some)):
+        # A rate that is read off so few wins would excuse any number of failures.
+        if len(rest) < _FEWEST_WINS and _longest_repetition(own) >= _LONGEST_WAIT:
+            return False
         mixed = {(t.before, t.action) for t in rest}
         for situation, streak in Counter((t.before, t.action) for t in own).items():
             share = (len(own) - streak + 1) / (len(own) - streak + len(rest) + 2)
             if situation not in mixed and share ** (streak - 1) < _RAREST_STREAK:
                 return False
     return True
+
+
+def _longest_repetition(tries: Sequence[Transition]) -> int:
+    """Return how often one action was tried on the spot, step after step."""
+    keys = ((t.before, t.action, t.episode, t.step - index) for index, t in enumerate(tries))
+    return max((len(list(run)) for _, run in groupby(keys)), default=0)
 
 
 def _chance_of_so_few_runs(some: Sequence[Transition], others: Sequence[Transition]) -> float:

@@ -92,6 +92,12 @@ def explains(behaviour: Behaviour, after_rules: Sequence[Case], transition: Tran
     return likelihood(behaviour, after_rules, transition) > 0
 
 
+def applies(behaviour: Behaviour, transition: Transition) -> bool:
+    """Whether the behaviour could have succeeded there."""
+    possible = outcomes(behaviour, (), transition.before, transition.action.args)
+    return any(outcome.succeeded for outcome in possible)
+
+
 def is_past_luck(
     behaviour: Behaviour, after_rules: Sequence[Case], transitions: Sequence[Transition]
 ) -> bool:

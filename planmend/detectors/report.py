@@ -7,6 +7,7 @@ from typing import Any
 
 from planmend.detectors.edits import Edit
 from planmend.detectors.findings import Fit
+from planmend.detectors.hindsight import Verdict, verdicts
 from planmend.detectors.mender import Mender
 from planmend.detectors.monitor import Transition, explains
 from planmend.planning.export import as_operator, named_after_rules, named_cases
@@ -50,17 +51,21 @@ class Repair:
         }
 
 
-def repairs_of(mender: Mender) -> list[Repair]:
-    return [*_action_repairs(mender), *_rule_repairs(mender)]
+def repairs_of(mender: Mender, with_hindsight: bool = True) -> list[Repair]:
+    """With hindsight they lead to `concluded_model`, and without it to the mender's own."""
+    working = {name: Verdict(found, mender.evidence(name)) for name, found in mender.fits.items()}
+    return [
+        *_action_repairs(mender, verdicts(mender) if with_hindsight else working),
+        *_rule_repairs(mender),
+    ]
 
 
-def _action_repairs(mender: Mender) -> Iterator[Repair]:
+def _action_repairs(mender: Mender, fits: Mapping[str, Verdict]) -> Iterator[Repair]:
     rules = mender.model.after_rules
-    for name, found in mender.fits.items():
+    for name, (found, evidence) in fits.items():
         original = mender.prior.actions.get(
             name, Behaviour(name, (), 0, found.behaviour.parameters)
         )
-        evidence = mender.evidence(name)
         unexplained = [t for t in evidence if not explains(found.behaviour, rules, t)]
         wrong = [t for t in evidence if not explains(original, rules, t) and t not in unexplained]
         if unexplained or (found.edits and not (found.behaviour.is_inert and original.is_inert)):
@@ -70,6 +75,8 @@ def _action_repairs(mender: Mender) -> Iterator[Repair]:
             if original.is_inert:
                 telling = {t: told or _surplus(t, original, rules) for t, told in telling.items()}
             rivals = tuple(f"{write(r.other)} in place of {write(r.part)}" for r in found.rivals)
+            if found.hidden_cause:
+                rivals += (f"a cause that the state does not show: {found.hidden_cause}",)
             yield Repair(name, found.edits, diff, tuple(wrong), tuple(unexplained), telling, rivals)
 
 

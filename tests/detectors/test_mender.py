@@ -4,13 +4,25 @@ from dataclasses import replace
 import pytest
 
 import planmend
+from planmend.detectors.hindsight import concluded_model
 from planmend.detectors.mender import Mender
 from planmend.detectors.monitor import Transition, check_transition
 from planmend.detectors.report import repairs_of
 from planmend.domains.lifting import lift
-from planmend.planning.formulas import Atom, Compare, Not, SetAtom, Update
+from planmend.planning.formulas import (
+    Arithmetic,
+    Atom,
+    Compare,
+    Exists,
+    Not,
+    Parameter,
+    SetAtom,
+    Update,
+    all_of,
+    any_of,
+)
 from planmend.planning.model import Action
-from planmend.planning.prediction import Outcome
+from planmend.planning.prediction import Outcome, predict
 from planmend.planning.state import Change
 from tests.detectors import bakery
 from tests.detectors.bakery import APRON, AT_OVEN, BELIEVED, FLOUR, HOT, LOAVES, OVEN, ROOM, changed
@@ -18,6 +30,10 @@ from tests.detectors.bakery import APRON, AT_OVEN, BELIEVED, FLOUR, HOT, LOAVES,
 BAKE = BELIEVED.actions["bake"].cases[0]
 UNKNOWN = bakery.behaviour(
     "kx", (OVEN, ROOM), (APRON,), (SetAtom(Atom("gas", ("?o",))), Update(FLOUR, 1))
+)
+GAS, TOTAL = Atom("gas", ("?o",)), Arithmetic("+", (FLOUR, LOAVES))
+ALL_HAVE_GAS = Not(
+    Exists((Parameter("?x", "oven"),), (Atom("stands", ("?x", "?r")), Not(Atom("gas", ("?x",)))))
 )
 
 
@@ -73,6 +89,51 @@ def test_a_repair_is_small_and_predicts_fresh_transitions(truth, kinds):
     assert {edit.kind for repair in repairs_of(mender) for edit in repair.edits} == kinds
     fresh = list(bakery.random_transitions(truth, 1, 400))
     assert [str(t) for t in fresh if check_transition(mender.model, t)] == []
+
+
+@pytest.mark.parametrize(
+    ("action", "fields"),
+    [
+        ("light", {"conditions": (*AT_OVEN, any_of([APRON, all_of([GAS, Not(HOT)])]))}),
+        ("light", {"conditions": (*AT_OVEN, APRON, any_of([GAS, Not(HOT)]))}),
+        ("light", {"conditions": (*AT_OVEN, ALL_HAVE_GAS)}),
+        ("scoop", {"conditions": (Compare(FLOUR, "<=", LOAVES),)}),
+        ("scoop", {"effects": (Update(FLOUR, Arithmetic("+", (LOAVES, 3))),)}),
+        ("scoop", {"conditions": (Compare(TOTAL, "<=", 4),), "effects": (Update(FLOUR, LOAVES),)}),
+    ],
+    ids=["or-and", "and-or", "all related", "at most", "offset", "capacity"],
+)
+def test_compound_conditions_and_amounts_are_learnt_exactly(action, fields):
+    truth = changed(action, **fields)
+    tries = [t for t in bakery.random_transitions(truth, 0, 1200) if t.action.name == action]
+    signatures = {name: behaviour.parameters for name, behaviour in truth.actions.items()}
+    mender = mended(BELIEVED, signatures, tries[:120])
+    mender.revise()
+    assert len(mender.model.actions[action].cases) == 1
+    assert [str(t) for t in tries[120:] if check_transition(mender.model, t)] == []
+
+
+def test_failures_that_earlier_actions_predict_are_unexplained_and_no_failure_rate():
+    tries = list(bakery.random_transitions(BELIEVED, 0, 250))
+    for index, t in enumerate(tries):
+        if t.action.name == "scoop" and (not index or tries[index - 1].action.name != "dress"):
+            tries[index] = replace(t, observed=Outcome(t.before, False, 1))
+    signatures = {name: behaviour.parameters for name, behaviour in BELIEVED.actions.items()}
+    mender = mended(BELIEVED, signatures, tries)
+    (repair,) = repairs_of(mender)
+    assert (repair.subject, repair.edits) == ("scoop", ())
+    assert {t.observed.succeeded for t in repair.unexplained} == {False}
+    assert repair.rivals[0].endswith("it worked only straight after dress")
+    assert concluded_model(mender).actions == BELIEVED.actions != mender.model.actions
+
+
+def test_one_success_does_not_make_endless_failures_a_rate():
+    state, scoop = next(bakery.random_transitions(BELIEVED, 0, 1)).before, Action("scoop")
+    worked, failed = predict(BELIEVED, state, scoop)[0], Outcome(state, False, 1)
+    tries = [Transition(state, scoop, worked if n == 5 else failed, 1, n) for n in range(1, 60)]
+    signatures = {name: behaviour.parameters for name, behaviour in BELIEVED.actions.items()}
+    assert mended(BELIEVED, signatures, tries[:12]).is_noisy
+    assert not mended(BELIEVED, signatures, tries).is_noisy
 
 
 def scooping(outcome):

@@ -26,6 +26,9 @@ class Skills(Protocol):
 
 
 class Mind(RepairAgent):
+    _has_hindsight = False
+    """Hidden causes are left to the executors, and an episode goes on after it gives up."""
+
     def __init__(self, prior: Model, timeout: float, skills: Skills, episodes_before: int) -> None:
         super().__init__(prior, timeout)
         self._skills = skills

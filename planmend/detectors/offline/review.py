@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from planmend.detectors.hindsight import concluded_model
 from planmend.detectors.mender import Mender
 from planmend.detectors.monitor import Surprise, Transition, check_names, check_transition, describe
 from planmend.detectors.offline.thresholds import tightened
@@ -73,7 +74,7 @@ class Review:
         if self._mender.is_due:
             self._mender.revise()
         self._mender.revise()  # The steps that were no surprise may favour another repair.
-        actions, repairs = dict(self.model.actions), repairs_of(self._mender)
+        actions, repairs = dict(concluded_model(self._mender).actions), repairs_of(self._mender)
         for index, repair in enumerate(repairs):
             if (name := repair.subject) in actions:
                 evidence = self._mender.evidence(name)
