@@ -19,6 +19,7 @@ from planmend.planning.formulas import (
     Update,
     all_of,
     conjuncts,
+    constants,
     exists,
     free_variables,
     is_variable,
@@ -28,7 +29,7 @@ from planmend.planning.formulas import (
 )
 from planmend.planning.model import Action, Behaviour, Case, Model, Vocabulary
 from planmend.planning.naming import unused
-from planmend.planning.state import Change, State
+from planmend.planning.state import Change, Objects, State
 from planmend.planning.task import TOTAL_COST, Domain, Operator, Task
 
 SEPARATOR = "--"
@@ -91,10 +92,18 @@ class Export:
 
     def task(self, state: State, goal: Formula | None = None) -> Task:
         """With no `goal`, the goal is to take one of the probes."""
-        init = state.after(Change(values={(TOTAL_COST.function,): 0}))
+        init = self._with_named(state).after(Change(values={(TOTAL_COST.function,): 0}))
         whole_goal = all_of((goal or TRUE, *[PROBED] * bool(self.probes), *self._settled))
         name = f"{self.domain.vocabulary.name}-problem"
         return Task(self.domain, name, init, whole_goal, metric=TOTAL_COST)
+
+    def _with_named(self, state: State) -> State:
+        """A model may name a thing that the state does not list, such as one that it hides."""
+        own, declared = state.objects, self.domain.vocabulary.constants
+        if all(name in own for name in declared):
+            return state
+        named = {name: declared[name] for name in constants(self.domain.nodes) if name in declared}
+        return state.with_objects(Objects({**own, **named}, own.parents, own.constants))
 
     def action(self, operator: str, args: Sequence[str]) -> Action | None:
         """Return the action that a plan's step stands for; None for bookkeeping."""

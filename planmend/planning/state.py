@@ -147,6 +147,9 @@ class State:
     def relation(self, predicate: str) -> Relation:
         return self._relations.get(predicate, EMPTY)
 
+    def with_objects(self, objects: Objects) -> State:
+        return State(objects, self._relations, self.values)
+
     def after(self, change: Change) -> State:
         if not change:
             return self

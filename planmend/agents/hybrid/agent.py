@@ -47,6 +47,7 @@ class HybridAgent:
         """The mind that handed over, until an executor has had a success."""
         self._first_looks = self._sight.facts
         self._lost_episodes = 0
+        self._run: _Run | None = None
 
     @property
     def model(self) -> Model:
@@ -65,7 +66,7 @@ class HybridAgent:
         return [*learnt, *(self._resting or self._mind).repairs()]
 
     def start(self, percept: Percept) -> None:
-        self._run: _Run | None = None
+        self._run = None
         self._end_fruitless_practice()
         self._workshop.start_episode()
         self._sight.start(percept)
@@ -116,9 +117,11 @@ class HybridAgent:
             self._weigh(verdict, surprise)
         if self._run and verdict and verdict.has_worked:
             mind.resume_plan()
-        self._tell(Entry(seen, action, verdict))
+        self._journal.add(entry := Entry(seen, action, verdict))
+        entry.tell(mind)
+        is_surprised = self._listen()
         if self._run:
-            self._follow_run(verdict, step)
+            self._follow_run(self._run.executor, verdict, step, is_surprised)
         if not self._run:
             self._look(percept)
         if percept.ending == "goal":
@@ -153,11 +156,12 @@ class HybridAgent:
             executor.surprises += 1
             self.surprises += filter(None, [surprise])
 
-    def _follow_run(self, verdict: Verdict | None, step: Transition) -> None:
-        assert self._run is not None
-        executor, observed = self._run.executor, step.observed
+    def _follow_run(
+        self, executor: Executor, verdict: Verdict | None, step: Transition, is_surprised: bool
+    ) -> None:
+        observed = step.observed
         is_spoilt = verdict is not None and (verdict.is_deferred or observed.state != step.before)
-        if is_spoilt or self._is_surprised:
+        if is_spoilt or is_surprised:
             executor.stop()
             self._run = None
         else:
@@ -249,11 +253,6 @@ class HybridAgent:
     def _new_mind(self) -> Mind:
         prior, past = self._sight.with_looks(self._prior), self._journal.episodes_dropped
         return Mind(prior, self._timeout, self._workshop, past)
-
-    def _tell(self, entry: Entry) -> None:
-        self._journal.add(entry)
-        entry.tell(self._mind)
-        self._is_surprised = self._listen()
 
     def _listen(self) -> bool:
         fresh = self._mind.surprises[self._surprises_heard :]

@@ -123,6 +123,7 @@ def _relevance(behaviour: Behaviour, model: Model, state: State) -> float:
     if moves(behaviour, model):
         return _MOVES
     is_situated = behaviour.parameters or any(case.parameters for case in behaviour.cases)
-    if is_situated or behaviour.is_inert:
+    # An action that seems to do nothing is presumably there for something that is not shown.
+    if is_situated or not any(case.effects for case in behaviour.cases):
         return _ACTS_ON_THINGS
     return _APPLIES if next(outcomes(behaviour, (), state)).succeeded else _OTHER

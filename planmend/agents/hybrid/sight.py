@@ -105,8 +105,7 @@ class Sight:
             if not (self._objects and self._objects[0] is own and self._objects[1] == looks):
                 types = {**own, **dict.fromkeys(looks, self._type)}
                 self._objects = own, looks, Objects(types, own.parents, own.constants)
-            relations = {name: state.relation(name) for name in self._vocabulary.predicates}
-            state = State(self._objects[2], relations, state.values).after(Change(self.facts))
+            state = state.with_objects(self._objects[2]).after(Change(self.facts))
         return replace(percept, state=state, observation=None)
 
     def _name(self, tile: bytes, usual: bytes, channels: int) -> str:

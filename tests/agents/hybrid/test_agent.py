@@ -4,7 +4,10 @@ import pytest
 
 from planmend import run_trial
 from planmend.agents import repair
+from planmend.agents.hybrid.guesses import Alphabet
 from planmend.evaluation.artifacts import diff_text
+from planmend.evaluation.trial import prepare_trial
+from planmend.planning.model import Action
 from planmend.planning.reading import read_task
 from tests.support import DATA, EXAMPLES
 
@@ -136,3 +139,43 @@ def test_it_acts_as_repair_does_where_that_works(world, novelty):
     ours, theirs = (hybrid(world, novelty, agent=agent, after=1) for agent in ("hybrid", "repair"))
     assert ours.to_json() == theirs.to_json() | {"agent": "hybrid"}
     assert [e.actions for e in ours.episodes] == [e.actions for e in theirs.episodes]
+
+
+MINE = """
+empty = "dirt"
+goal = "has 2 ore"
+max_steps = 400
+items = { dirt = {}, rock = {}, ore = { shape = "ingot" } }
+layout = { size = 6, border = "rock", margin = 1, blocks = { ore = 3 } }
+[actions]
+Walk = { rules = [{ when = "front is dirt", do = "move front" }] }
+Port = { rules = [{ do = "turn left" }] }
+Dig = { rules = [{ when = "front is ore", do = ["set front dirt", "gain 1 ore"] }] }
+Whistle = { rules = [{ do = [] }] }
+Stamp = { rules = [{ do = [] }] }
+"""
+PYRITE = {
+    "items": {"pyrite": {"variety_of": "ore", "color": "#e0c020"}},
+    "layout": {"more_blocks": {"pyrite": 4}},
+    "changes": [{"action": "Dig", "require": "front is not pyrite"}],
+}
+
+
+@pytest.fixture
+def mine(tmp_path):
+    (tmp_path / "mine.toml").write_text(MINE)
+    return tmp_path / "mine.toml"
+
+
+def test_it_suspects_actions_that_seem_to_do_nothing_as_much_as_moves(mine):
+    trial = prepare_trial(mine)
+    alphabet = Alphabet(trial.arena.prior(), "Dig", trial.arena.reset(0).state)
+    walk, stamp = (alphabet.prior(alphabet.letter(Action(name))) for name in ("Walk", "Stamp"))
+    assert stamp == walk
+
+
+def test_a_world_may_have_a_variety_of_its_own_and_a_model_with_looks_is_scored(mine):
+    trial = run_trial(mine, agent="hybrid", before=3, after=0, overrides=PYRITE, score=True)
+    assert all(episode.solved for episode in trial.episodes)
+    assert "(looks ?front look-" in trial.repairs[0].edits[0].detail
+    assert trial.score["effect_precision"] == 1
