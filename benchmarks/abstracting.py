@@ -10,7 +10,6 @@ import tempfile
 import time
 from itertools import product
 
-import gymnasium
 import numpy as np
 
 import planmend
@@ -21,8 +20,25 @@ from planmend.planning.search import search
 from planmend.rl import Options, ShapeRewards, ShapeVectorRewards, train
 
 LAYOUTS, BATCH, STEPS = 30, 16, 3000
-ARMS, LEARNERS = ("plain", "shaped", "options", "masked"), 20
 LEAST_SPEED_UP, MOST_SLOW_DOWN = 10, 10
+
+BY_STEPS = {"steps": "600k", "evaluate_every": "50k"}
+BY_OPTIONS = {"steps": "50k", "evaluate_every": "10k", "operators": True}
+MASKED = {**BY_OPTIONS, "algorithm": "maskable-ppo"}
+ONLY_THE_GOAL = {"overrides": {"rewards": {"progress": -1}}}
+LEARNING = {
+    "Bow-v0": {
+        "plain": BY_STEPS,
+        "shaped": {**BY_STEPS, "shape": True},
+        "options": {**BY_OPTIONS, "steps": "2k"},
+    },
+    "Pogostick-v1": {
+        "options": MASKED,
+        "options, shaped": {**MASKED, "shape": True},
+        "options, only the goal pays": {**MASKED, **ONLY_THE_GOAL},
+        "options, shaped, only the goal pays": {**MASKED, **ONLY_THE_GOAL, "shape": True},
+    },
+}
 
 
 def microseconds(work, count):
@@ -98,58 +114,22 @@ def speeds():
     return is_met
 
 
-class Tally(gymnasium.Wrapper):
-    """Lists how many of the world's own steps each decision took."""
-
-    def __init__(self, env, tallies):
-        super().__init__(env)
-        tallies.append([])
-        self.tally = tallies[-1]
-
-    def step(self, action):
-        result = self.env.step(action)
-        self.tally.append(result[-1]["primitive_steps"])
-        return result
-
-
 def learn(world, arm, seed):
-    """Return the decisions and the world's steps until 80 of 100 new layouts are solved."""
-    tallies = []
-
-    def options(env):
-        return Tally(Options(env), tallies)
-
-    by_options = {"wrap": options, "num_envs": LEARNERS, "evaluate_every": 2000}
-    steps, settings = {
-        "plain": (600_000, {"evaluate_every": 50_000}),
-        "shaped": (300_000, {"evaluate_every": 20_000, "shape": True}),
-        "options": (20_000, by_options),
-        "masked": (10_000, {**by_options, "algorithm": "maskable-ppo"}),
-    }[arm]
+    """Tell how soon 80 of 100 new layouts are solved, and how many at the end."""
     with tempfile.TemporaryDirectory() as out:
-        result = train(
-            world, out=out, seed=seed, steps=steps, episodes=100, max_steps=200, **settings
-        )
-    curve = result["stages"][0]["runs"][0]["curve"]
-    first = next((point["steps"] for point in curve if point["success"] >= 0.8), None)
-    if first is None:
-        return f"not in {steps} steps (solved {curve[-1]['success']:.0%})"
-    if not tallies:
-        return f"{first} steps"
-    # The other tallies are the evaluation's.
-    learners = [tally for tally in tallies if len(tally) == steps // LEARNERS]
-    assert len(learners) == LEARNERS
-    taken = sum(sum(tally[: first // LEARNERS]) for tally in learners)
-    return f"{first} decisions, {taken} steps"
+        settings = LEARNING[world][arm]
+        result = train(world, out=out, seed=seed, episodes=100, max_steps=200, **settings)
+    run = result["stages"][0]["runs"][0]
+    first = "never" if run["steps_to_recover"] is None else f"after {run['steps_to_recover']:,}"
+    return f"80% {first}; {run['success']:.0%} after {run['steps']:,}"
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--learn", nargs="*", choices=ARMS, help="default: all of them")
+    parser.add_argument("--learn", choices=LEARNING)
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
-    parser.add_argument("--world", default="Bow-v0", help="for --learn")
     given = parser.parse_args()
     if given.learn is None:
         sys.exit(0 if speeds() else 1)
-    for arm, seed in product(given.learn or ARMS, given.seeds):
-        print(f"{arm}, seed {seed}: {learn(given.world, arm, seed)}", flush=True)
+    for seed, arm in product(given.seeds, LEARNING[given.learn]):
+        print(f"{arm}, seed {seed}: {learn(given.learn, arm, seed)}", flush=True)

@@ -143,8 +143,15 @@ class Options(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
             info = {**info, "primitive_steps": 1}
         else:
             reward, terminated, truncated, info = self._run(number)
-        if self._idle_steps and not (terminated or truncated) and self._is_time_up():
-            truncated, reward = True, reward + float(self._base._batch.scores[0, 0, k.UNPAID])
+        if not (info["primitive_steps"] or self._has_primitives or self._has_a_way_on()):
+            # Nothing can change any more, so the rest of the episode is paid for at once.
+            rest = max(0, self._steps_left())
+            self._idle_steps += rest
+            terminated = True
+            reward += 0.0 if self._base.world.payoff.sparse else rest * self._idle_reward()
+            reward += self._unpaid()
+        if self._idle_steps and not (terminated or truncated) and self._steps_left() <= 0:
+            truncated, reward = True, reward + self._unpaid()
         if (terminated or truncated) and self._base.world.payoff.sparse:
             reward += self._idle_steps * self._idle_reward()
         return self._observation, reward, terminated, truncated, info
@@ -167,7 +174,7 @@ class Options(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
             cost, steps = cost + info["step_cost"], steps + 1
             is_as_predicted = navigator.went_as_predicted(node)
             is_done = is_as_predicted and not route
-            if terminated or truncated or (self._idle_steps and self._is_time_up()):
+            if terminated or truncated or (self._idle_steps and self._steps_left() <= 0):
                 break
             if not is_as_predicted:
                 again = navigator.route(option) if tries and self._is_chancy[action] else None
@@ -192,6 +199,13 @@ class Options(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         payoff = self._base.world.payoff
         return 0.0 if payoff.explore or payoff.detailed else min(0.0, float(payoff.step))
 
-    def _is_time_up(self) -> bool:
+    def _has_a_way_on(self) -> bool:
+        return bool(self._navigator.available().any())
+
+    def _steps_left(self) -> int:
         batch = self._base._batch
-        return bool(batch.agents[0, 0, k.STEPS] + self._idle_steps >= batch.world.max_steps)
+        return int(batch.world.max_steps - batch.agents[0, 0, k.STEPS]) - self._idle_steps
+
+    def _unpaid(self) -> float:
+        """Return what a world with sparse rewards has saved up for the episode's end."""
+        return float(self._base._batch.scores[0, 0, k.UNPAID])

@@ -166,6 +166,18 @@ def test_idling_is_charged_and_runs_the_time_out(mode):
     assert steps[-1][-1]["message"] == "No way is known to craft_bow"
 
 
+@pytest.mark.parametrize("mode", ["dense", "sparse"])
+def test_a_dead_end_costs_at_once_what_idling_to_the_end_would(mode):
+    env = Options(planmend.make("Pogostick-v1", max_steps=300, overrides={"reward_mode": mode}))
+    env.reset(seed=0)
+    names = ["break--crafting_table", *["break--tree_log", "craft_plank"] * 5]
+    names += [*["craft_stick"] * 10, "craft_tree_tap"]
+    steps = [run(env, name) for name in names]
+    assert [step[2:4] for step in steps] == [(False, False)] * 21 + [(True, False)]
+    assert sum(step[1] for step in steps) == 20 * 10 - (300 - 20)
+    assert env.unwrapped.ending is None
+
+
 def test_copies_go_on_alike_after_rendering():
     env = Options(planmend.make(WORKSHOP, render_mode="rgb_array"), primitives=True)
     env.reset(seed=4)
