@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from planmend.cli import options, puzzles
+from planmend.cli import options, puzzles, train
 from planmend.evaluation.plain_text import plain_text
 
 if TYPE_CHECKING:
@@ -53,9 +53,13 @@ def report(
 
     from planmend.evaluation.puzzles.results import FILE_NAME, Results
     from planmend.evaluation.report.building import FORMATS, write_report
+    from planmend.evaluation.training.records import is_training, read_results
 
     if (folder / FILE_NAME).exists():
         puzzles.present(Results.read(folder), out or folder, as_json)
+        return
+    if is_training(folder) and not any(folder.glob("*.sqlite")):
+        train.present(read_results(folder), folder, as_json)
         return
     with Console(stderr=True).status("Building the report"):
         result = write_report(

@@ -128,6 +128,10 @@ def run(world: str, out: Path, as_json: bool, **arguments: Any) -> None:
         if as_json:
             print_json({"error": "interrupted", "resume": command})
         raise typer.Exit(INTERRUPTED) from None
+    present(results, out, as_json)
+
+
+def present(results: Mapping[str, Any], out: Path, as_json: bool) -> None:
     if as_json:
         print_json({**results, "out": str(out)})
     else:
@@ -159,6 +163,5 @@ def _tell(results: Mapping[str, Any], out: Path) -> None:
         for name, success in stage["tests"].items():
             table.add_row(f"  on {name}", share(success[:shown]))
     Console(markup=False, highlight=False).print(table)
-    policy = results.get("policy", results["stages"][-1]["runs"][0]["policy"])
     typer.echo(f"Learning curves: {out / 'curve.png'}")
-    typer.echo(f"For a trial: --agent {shlex.quote(str(out / policy))}")
+    typer.echo(f"The last stage's policy: {out / results['policy']}")

@@ -59,18 +59,27 @@ class _Choice:
     def __init__(self, env: Env | Envs, space: Any, actions: Iterable[str] | Iterable[int]) -> None:
         if not isinstance(space, Discrete):
             raise InputError(f"actions: only discrete actions can be limited, not {space}")
-        self._every = action_names_of(env)
-        self.ids = chosen_ids(actions, {name: n for n, name in enumerate(self._every)})
-        self.names = [self._every[number] for number in self.ids]
+        self._inner = env
+        self.ids = chosen_ids(actions, {name: n for n, name in enumerate(action_names_of(env))})
         self._core: Any = env.unwrapped
         self._remap: Mapping[str, str] | None = None
         self._sent = np.array(self.ids)
+
+    @property
+    def names(self) -> list[str]:
+        """A novelty that is injected may fill a spare slot, which then has its action's name."""
+        every = action_names_of(self._inner)
+        return [every[number] for number in self.ids]
 
     def sent(self, actions: Any, shape: tuple[int, ...]) -> Any:
         """Return the inner environment's ids for them."""
         given = np.asarray(actions)
         is_whole = given.shape == shape and given.dtype.kind in "iu"
-        if not (is_whole and given.min() >= 0 and given.max() < len(self.ids)):
+        # These two take a fraction of the time of `min` and `max`.
+        least, most = (
+            (given.item(given.argmin()), given.item(given.argmax())) if is_whole else (-1, 0)
+        )
+        if least < 0 or most >= len(self.ids):
             raise InputError(
                 f"an action must be an id from 0 to {len(self.ids) - 1} "
                 f"({', '.join(self.names):.200}), one for each world, not {actions!r:.80}"
@@ -79,15 +88,16 @@ class _Choice:
         batch = getattr(self._core, "_batch", None)
         if batch is not None and batch.world.remap is not self._remap:
             self._remap = batch.world.remap
-            if set(self._remap) <= set(self._every):
-                self._sent = np.array(
-                    list(map(self._every.index, _within(self._remap, self.names)))
-                )
-        return self._sent[given]
+            every = action_names_of(self._inner)
+            if set(self._remap) <= set(every):
+                issued = {meaning: name for name, meaning in self._remap.items()}
+                meanings = remap_among(self._remap, self.names).values()
+                self._sent = np.array([every.index(issued.get(own, own)) for own in meanings])
+        return self._sent.take(given)
 
 
-def _within(remap: Mapping[str, str], names: Sequence[str]) -> list[str]:
-    """Return what to issue for each name, so that the names exchange meanings among themselves."""
+def remap_among(remap: Mapping[str, str], names: Sequence[str]) -> dict[str, str]:
+    """Return each name's meaning, once the names exchange meanings only among themselves."""
     meanings = []
     for name in names:
         meaning = remap.get(name, name)
@@ -98,8 +108,7 @@ def _within(remap: Mapping[str, str], names: Sequence[str]) -> list[str]:
     if meanings == list(names):
         turned = dict(zip(moved, moved[1:] + moved[:1], strict=True))
         meanings = [turned.get(name, name) for name in names]
-    issued = {meaning: name for name, meaning in remap.items()}
-    return [issued.get(meaning, meaning) for meaning in meanings]
+    return dict(zip(names, meanings, strict=True))
 
 
 class _Limited(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordConstructorArgs):
@@ -107,8 +116,11 @@ class _Limited(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCons
         self._choice = _Choice(env, env.action_space, actions)
         gymnasium.utils.RecordConstructorArgs.__init__(self, actions=self._choice.ids)
         gymnasium.Wrapper.__init__(self, env)
-        self.action_names = self._choice.names
-        self.action_space = Discrete(len(self.action_names))
+        self.action_space = Discrete(len(self._choice.ids))
+
+    @property
+    def action_names(self) -> list[str]:
+        return self._choice.names
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
         observation, info = self.env.reset(seed=seed, options=options)
@@ -128,9 +140,12 @@ class _LimitedVector(VectorWrapper):
     def __init__(self, env: Envs, actions: Iterable[str] | Iterable[int]) -> None:
         super().__init__(env)
         self._choice = _Choice(env, env.single_action_space, actions)
-        self.action_names = self._choice.names
-        self.single_action_space = Discrete(len(self.action_names))
+        self.single_action_space = Discrete(len(self._choice.ids))
         self.action_space = batch_space(self.single_action_space, env.num_envs)
+
+    @property
+    def action_names(self) -> list[str]:
+        return self._choice.names
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> Any:
         observations, infos = self.env.reset(seed=seed, options=options)

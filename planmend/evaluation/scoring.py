@@ -27,21 +27,28 @@ _EXPANSIONS = 300_000
 
 
 def score_model(
-    arena: Arena, model: Model, truth: Callable[[], Model], seed: int, timeout: float
+    arena: Arena,
+    model: Model,
+    truth: Callable[[], Model],
+    seed: int,
+    timeout: float,
+    is_told_the_rules: bool = False,
 ) -> dict[str, Any]:
     """Return the score under the rules that the arena has in force.
 
     The states lie along the true model's plans and on random walks that leave them, so that they
-    cover the whole task whatever the mended model can do.
+    cover the whole task whatever the mended model can do. The model gets each as its agent would.
     """
     draw = random.Random(f"{seed} score")
-    tallies, plans = _Tallies(model, arena.prior(), draw), Counter[str]()
+    seen = (lambda state: state) if is_told_the_rules else arena.sealed
+    tallies, plans = _Tallies(model, arena.prior(), seen, draw), Counter[str]()
     for start in arena.fresh_starts([draw.getrandbits(32) for _ in range(_TASKS)]):
         true, whole = truth(), arena.unsealed(start)
         state = whole.state.after(Change(values=true.hidden))
         best = _plan(true, state, whole.goal, timeout)
-        believed = start.state.after(Change(values=model.hidden))
-        ours = _plan(model, believed, known_goal(model, start.goal), timeout)
+        given = whole if is_told_the_rules else start
+        believed = given.state.after(Change(values=model.hidden))
+        ours = _plan(model, believed, known_goal(model, given.goal), timeout)
         is_valid = ours is not None and _reaches(true, state, ours, whole.goal)
         if is_valid or best is not None:
             plans["solvable"] += 1
@@ -59,8 +66,10 @@ def score_model(
 class _Tallies:
     """Counts for each action what both models say, what only ours does, and only the true one."""
 
-    def __init__(self, model: Model, prior: Model, draw: random.Random) -> None:
-        self._model, self._draw, self._states = model, draw, 0
+    def __init__(
+        self, model: Model, prior: Model, seen: Callable[[State], State], draw: random.Random
+    ) -> None:
+        self._model, self._seen, self._draw, self._states = model, seen, draw, 0
         known = prior.vocabulary
         self._shown = {*known.predicates, *known.functions} - {key[0] for key in prior.hidden}
         self._counts: dict[str, dict[str, Counter[str]]] = {
@@ -70,16 +79,17 @@ class _Tallies:
     def add(self, truth: Model, state: State) -> None:
         self._states += 1
         state = state.after(Change(values={**self._model.hidden, **state.values}))
+        seen = self._seen(state)
+        views = ((self._model, seen), (truth, state))
         for name in {**truth.actions, **self._model.actions}:
-            models = (self._model, truth)
-            candidates = sorted({a for model in models for a in _groundings(model, name, state)})
+            candidates = sorted({a for model, own in views for a in _groundings(model, name, own)})
             for action in self._draw.sample(candidates, min(len(candidates), _MOST_GROUNDINGS)):
-                ours, true = (_successes(model, state, action) for model in models)
+                ours, true = (_successes(model, own, action) for model, own in views)
                 self._count(
                     "applicability", name, {action} if ours else set(), {action} if true else set()
                 )
                 if ours and true:
-                    self._count("effect", name, *(self._effects(state, o) for o in (ours, true)))
+                    self._count("effect", name, *(self._effects(seen, o) for o in (ours, true)))
 
     def to_json(self) -> dict[str, Any]:
         figures: dict[str, Any] = {"states": self._states}
@@ -98,7 +108,7 @@ class _Tallies:
         """Return all that may change, of what a percept shows."""
         effects: set[Any] = set()
         for outcome in outcomes:
-            change = state.change_to(outcome.state)
+            change = state.change_to(self._seen(outcome.state))
             facts = [(fact, "added") for fact in change.added]
             facts += [(fact, "deleted") for fact in change.deleted]
             facts += [(fact, str(round(float(v), _DIGITS))) for fact, v in change.values.items()]

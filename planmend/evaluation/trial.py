@@ -1,12 +1,9 @@
 """A trial: one agent through episodes before and after the rules change."""
 
-import random
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -21,13 +18,12 @@ from planmend.evaluation.agent_loading import AgentLike, Entrant, find_agent, is
 from planmend.evaluation.arenas import open_arena
 from planmend.evaluation.arenas.base import Arena
 from planmend.evaluation.episodes import TIMED_OUT, Episode, Referee, StepHook, true_model
-from planmend.evaluation.guard import AgentFault, FaultKind, Guard
-from planmend.evaluation.player import Player
+from planmend.evaluation.guard import DEFAULT_CALL_LIMIT, AgentFault, FaultKind
+from planmend.evaluation.player import Player, puppet
 from planmend.evaluation.schedule import Schedule, When, schedule_of, split_timing
 from planmend.evaluation.scoring import score_model
 from planmend.planning.model import Model
 
-DEFAULT_CALL_LIMIT = 60.0
 BASELINES = ("planner", "oracle")
 _JUDGED_EPISODES = 3
 
@@ -178,11 +174,10 @@ def run_trial(
         if not isinstance(seconds, int | float) or not seconds > 0:
             raise InputError(f"{name} must be a number of seconds above 0, not {seconds!r}")
     trial = prepare_trial(world, novelties, agent, before, after, seed, scramble, when, options)
-    guard = None if trial.entrant.is_built_in else Guard(call_limit)
-    player, prior = Player(trial.entrant, guard), trial.arena.prior()
+    player, prior = Player.guarded(trial.entrant, call_limit), trial.arena.prior()
     referee = Referee(trial.arena, trial.schedule, player, record, on_step)
     try:
-        with _seeded_globals(trial.seed), guard.watching() if guard else nullcontext():
+        with player.running(trial.seed):
             player.build(prior, timeout=timeout, seed=trial.seed)
             for number in trial.numbers:
                 trial.episodes.append(episode := trial.blank_episode(number))
@@ -237,10 +232,7 @@ def prepare_trial(
 
 def replay_episode(trial: Trial, number: int, actions: Iterable[Any]) -> Episode:
     """Take the actions in one of a trial's episodes, with no agent, and record what happens."""
-    script = partial(next, iter(actions), None)
-    puppet = SimpleNamespace(start=lambda _: None, act=script, observe=lambda *_: None)
-    entrant = Entrant("replay", lambda _: puppet, is_built_in=True)
-    return _play_with(trial, entrant, [number], record=True)[0]
+    return _play_with(trial, puppet(actions), [number], record=True)[0]
 
 
 def baseline_episodes(
@@ -290,17 +282,5 @@ def _score(trial: Trial, timeout: float) -> dict[str, Any]:
     present = tuple(index for index, timing in timings if timing.covers((last.number, last.steps)))
     trial.arena.switch(present)
     truth = partial(true_model, trial.arena, trial.schedule, present)
-    return score_model(trial.arena, trial.model, truth, trial.seed, timeout)
-
-
-@contextmanager
-def _seeded_globals(seed: int) -> Iterator[None]:
-    """An agent that draws from the global generators repeats too. The caller's draws go on."""
-    python, numpy = random.getstate(), np.random.get_state()
-    random.seed(seed)
-    np.random.seed(seed % 2**32)
-    try:
-        yield
-    finally:
-        random.setstate(python)
-        np.random.set_state(numpy)
+    is_told = trial.entrant.is_told_the_rules
+    return score_model(trial.arena, trial.model, truth, trial.seed, timeout, is_told)

@@ -5,7 +5,7 @@ import pytest
 
 import planmend
 from planmend import InputError
-from planmend.envs.limiting import _within, limit_actions
+from planmend.envs.limiting import limit_actions, remap_among
 
 FEW = ["Right", "Forward", "Break", "Craft_bow", "Left"]
 COSTS = {24: "turn", 27.906975: "Forward", 3600: "Break", 480: "Craft_bow"}
@@ -39,7 +39,7 @@ def test_a_remapping_stays_among_the_limited_actions(seed):
 
 def test_a_remapping_that_only_leads_out_of_the_set_still_acts():
     remap = {"a": "x", "x": "a", "b": "y", "y": "b"}
-    assert [remap.get(name, name) for name in _within(remap, "abc")] == ["b", "a", "c"]
+    assert remap_among(remap, "abc") == {"a": "b", "b": "a", "c": "c"}
 
 
 def test_a_batch_is_limited_as_one_world_is():

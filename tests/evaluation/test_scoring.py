@@ -60,3 +60,14 @@ def test_a_model_is_scored_under_the_rules_at_the_end():
         for novelty in ("remapaction", "remapaction@end=2")
     )
     assert (lasting["false_plan_share"], ended["false_plan_share"]) == (1, 0)
+
+
+def test_each_model_gets_a_variety_by_the_name_that_its_agent_would():
+    text = """
+        items.gilt = { variety_of = "flag", color = "#d0b020" }
+        layout.then = [{ kind = "replace", item = "gilt", target = "flag" }]
+    """
+    for agent in ("oracle", "planner"):
+        novelties = [{"name": "gilding", "text": text}]
+        score = run_trial("TinyMaze", novelties, agent=agent, before=0, after=1, score=True).score
+        assert (flaws(score), score["solving_share"], score["false_plan_share"]) == (set(), 1, 0)

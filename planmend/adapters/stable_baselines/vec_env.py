@@ -15,13 +15,14 @@ from planmend.adapters.stable_baselines.worlds import Worlds
 from planmend.agents.learned.encoding import flat
 from planmend.errors import InputError
 
+_ONLY_READ = ("snapshot", "symbolic_state", "render")
+
 
 class WorldsVecEnv(VecEnv):  # type: ignore[misc]
     """Without `step_infos`, an info has only what an episode's end adds, which is quicker."""
 
     def __init__(self, worlds: Worlds, step_infos: bool = True) -> None:
         self.worlds, self._envs, self._has_step_infos = worlds, worlds.envs, step_infos
-        self.action_names = worlds.action_names
         self.render_mode = self._envs.render_mode
         self.seconds = 0.0
         """The CPU time that it has spent in steps."""
@@ -30,6 +31,10 @@ class WorldsVecEnv(VecEnv):  # type: ignore[misc]
         self._made_at = time.time()
         space = _without_nesting(self._envs.single_observation_space)
         super().__init__(count, space, self._envs.single_action_space)
+
+    @property
+    def action_names(self) -> list[str]:
+        return self.worlds.action_names
 
     def reset(self) -> Any:
         seeds, options = self._seeds, self._options
@@ -60,7 +65,7 @@ class WorldsVecEnv(VecEnv):  # type: ignore[misc]
             infos = _listed(batched, self.num_envs)
             for info in infos:
                 info["TimeLimit.truncated"] = False
-        if len(ended := np.flatnonzero(dones)):
+        if len(ended := dones.nonzero()[0]):
             solved = self.worlds.solved(batched, terminated, rewards)
             now = round(time.time() - self._made_at, 6)
             columns = (terminated, solved, self._returns, self._lengths)
@@ -107,6 +112,8 @@ class WorldsVecEnv(VecEnv):  # type: ignore[misc]
             return [getattr(self, attr_name) for _ in chosen]
         if singles := self.worlds.singles:
             return [singles[index].get_wrapper_attr(attr_name) for index in chosen]
+        if attr_name in ("observation_space", "action_space"):
+            return [getattr(self._envs, f"single_{attr_name}") for _ in chosen]
         return [getattr(self.worlds.core, attr_name) for _ in chosen]
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
@@ -117,13 +124,19 @@ class WorldsVecEnv(VecEnv):  # type: ignore[misc]
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **named: Any) -> Any:
         """A batch's method is called once, and answers for each world."""
+        chosen = list(self._get_indices(indices))
+        if method_name == "get_wrapper_attr":
+            return self.get_attr(*args, *named.values(), indices=chosen)
         if method_name == "action_masks":
-            answers = self.action_masks()
-        elif self.worlds.singles:
-            return [method(*args, **named) for method in self.get_attr(method_name, indices)]
-        else:
-            answers = getattr(self.worlds.core, method_name)(*args, **named)
-        return [None if answers is None else answers[i] for i in self._get_indices(indices)]
+            return list(self.action_masks()[chosen])
+        if self.worlds.singles:
+            return [method(*args, **named) for method in self.get_attr(method_name, chosen)]
+        method = getattr(self.worlds.core, method_name)
+        if method_name not in _ONLY_READ and len(set(chosen)) < self.num_envs:
+            raise InputError(f"{method_name}: acts on all the worlds of a batch; give no indices")
+        if (answers := method(*args, **named)) is None:
+            return [None] * len(chosen)
+        return list(_rows(answers, chosen))
 
     def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
         """It does a `Monitor`'s work itself."""
@@ -147,10 +160,13 @@ def _without_nesting(space: Space[Any]) -> Space[Any]:
     return spaces.Dict(leaves)
 
 
-def _rows(observations: Any, chosen: NDArray[np.intp]) -> Any:
-    if isinstance(observations, dict):
-        return [{key: array[index] for key, array in observations.items()} for index in chosen]
-    return observations[chosen]
+def _rows(batched: Any, chosen: NDArray[np.intp] | list[int]) -> Any:
+    if isinstance(batched, dict):
+        columns = (_rows(column, chosen) for column in batched.values())
+        return [dict(zip(batched, row, strict=True)) for row in zip(*columns, strict=True)]
+    if isinstance(batched, np.ndarray):
+        return batched.take(chosen, axis=0)
+    return [batched[index] for index in chosen]
 
 
 def _listed(batched: Mapping[str, Any], count: int) -> list[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from typing import Any, get_args
 
@@ -25,7 +25,8 @@ from planmend.errors import InputError, unknown
 
 Origin = WorldLike | Callable[..., Env]
 Wrap = Callable[[Env], Env]
-MASKS = get_args(Mask)
+_KINDS_OF_MASK = get_args(Mask)
+_MASKS = "action_masks"
 
 
 class Worlds:
@@ -48,8 +49,10 @@ class Worlds:
             )
         if "autoreset_mode" in options:
             raise InputError("autoreset_mode: Stable-Baselines3 has one way to reset, so give none")
-        if mask not in MASKS:
-            raise InputError(unknown("mask", mask, MASKS))
+        if not (wrap is None or callable(wrap)):
+            raise InputError(f"wrap must be a function that wraps an environment, not {wrap!r:.80}")
+        if mask not in _KINDS_OF_MASK:
+            raise InputError(unknown("mask", mask, _KINDS_OF_MASK))
         self._world, self._options, self._mask = world, options, mask
         count = bounded("num_envs", count, 1)
         self.singles: list[Env] = []
@@ -59,19 +62,34 @@ class Worlds:
             and family_of(world, options).vector_env
         ):
             self.envs = make_vec(world, count, **options, autoreset_mode=mode)
-            self.every_action = action_names_of(self.envs)
+            self._unlimited: Env | Envs = self.envs
             if actions is not None:
                 self.envs = limit_actions(self.envs, actions)
         else:
             self.singles = [_checked("wrap", wrap(e)) if wrap else e for e in self._copies(count)]
-            self.every_action = action_names_of(self.singles[0])
+            self._unlimited = self.singles[0]
             if actions is not None:
                 chosen: Any = actions if isinstance(actions, str) else list(actions)
                 self.singles = [limit_actions(env, chosen) for env in self.singles]
-            builders: Any = [lambda env=env: env for env in self.singles]
+            builders = [partial(_checked, "world", env) for env in self.singles]
             self.envs = SyncVectorEnv(builders, autoreset_mode=mode)
-        self.action_names = action_names_of(self.envs)
-        self.core: Any = (self.singles[0] if self.singles else self.envs).unwrapped
+        self._cores: list[Any] = [env.unwrapped for env in self.singles] or [self.envs.unwrapped]
+        self.core = self._cores[0]
+        self._ids: list[int] | slice = slice(None)
+        if actions is not None:
+            self._ids = list(map(self.every_action.index, self.action_names))
+        is_grid = isinstance(self.core, GridEnv | GridVectorEnv)
+        self._has_grid_actions = is_grid and self.core.action_names == self.every_action
+        self._grid_masks: list[Masks] = []
+
+    @property
+    def action_names(self) -> list[str]:
+        return action_names_of(self.envs)
+
+    @property
+    def every_action(self) -> list[str]:
+        """With those that are not offered."""
+        return action_names_of(self._unlimited)
 
     def _copies(self, count: int) -> list[Env]:
         world, options = self._world, self._options
@@ -85,21 +103,23 @@ class Worlds:
 
     def masks(self) -> NDArray[np.bool_]:
         """Return, by world and action, what an agent may expect to work."""
-        return self._masks()
+        if self._has_grid_actions:
+            masks = np.vstack([part() for part in self._current_masks()])[:, self._ids]
+        elif self._mask == "prior" and any(e.has_wrapper_attr(_MASKS) for e in self.singles[:1]):
+            masks = np.array([env.get_wrapper_attr(_MASKS)() for env in self.singles], np.bool_)
+        else:
+            masks = np.ones((self.envs.num_envs, len(self.action_names)), np.bool_)
+        masks[~masks.any(axis=1)] = True
+        return masks
 
-    @cached_property
-    def _masks(self) -> Callable[[], NDArray[np.bool_]]:
-        core, shape = self.core, (self.envs.num_envs, len(self.action_names))
-        if isinstance(core, GridEnv | GridVectorEnv) and core.action_names == self.every_action:
+    def _current_masks(self) -> list[Masks]:
+        """An injected novelty puts a new batch in the old one's place."""
+        if [part.batch for part in self._grid_masks] != [core._batch for core in self._cores]:
             prior = self._prior if self.mask == "prior" else None
-            cores: Any = [env.unwrapped for env in self.singles] or [core]
-            parts = [Masks(each._batch, len(self.every_action), prior) for each in cores]
-            ids = [self.every_action.index(name) for name in self.action_names]
-            return lambda: _never_empty(np.vstack([part() for part in parts])[:, ids])
-        if self._mask == "prior" and self.singles[:1] and _has_masks(self.singles[0]):
-            own = [env.get_wrapper_attr("action_masks") for env in self.singles]
-            return lambda: _never_empty(np.array([masks() for masks in own], np.bool_))
-        return lambda: np.ones(shape, np.bool_)
+            self._grid_masks = [
+                Masks(core._batch, len(core.action_names), prior) for core in self._cores
+            ]
+        return self._grid_masks
 
     @cached_property
     def mask(self) -> Mask:
@@ -123,15 +143,6 @@ class Worlds:
         if hasattr(self.core, "ending"):
             return np.array([env.get_wrapper_attr("ending") == "goal" for env in self.singles])
         return np.asarray(terminated & (rewards > 0))
-
-
-def _has_masks(env: Env) -> bool:
-    return env.has_wrapper_attr("action_masks")
-
-
-def _never_empty(masks: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    masks[~masks.any(axis=1)] = True
-    return masks
 
 
 def _checked(name: str, env: object) -> Env:

@@ -31,6 +31,8 @@ class Policy:
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Policy":
+        if not isinstance(path, str | PathLike):
+            raise InputError(f"a policy is loaded from a file's path, not from {path!r:.80}")
         file = Path(path).expanduser()
         description, arrays = read_policy(file, WEIGHTS)
         try:
@@ -49,6 +51,11 @@ class Policy:
             raise InputError(f"the policy does not fit the observation: {cause}")
         batch = {key: np.asarray(array)[None] for key, array in flat(observation).items()}
         masks = None if mask is None else np.asarray(mask, np.bool_)[None]
+        if masks is not None and not (masks.shape[1:] == (len(self.action_names),) and masks.any()):
+            raise InputError(
+                f"mask: give one flag for each of the {len(self.action_names)} actions, "
+                "at least one of them true"
+            )
         action = self.choose(batch, masks, None if deterministic else self._chance)[0]
         return action if action.ndim else int(action)
 
@@ -111,7 +118,11 @@ def _blank_network(description: Description) -> Any:
         actions = spaces.Box(*np.array(description.bounds, np.float32))
     build = ALGORITHMS[description.algorithm].policy_aliases[network_kind(encoder)]
     # Making an optimiser imports torch's compiler, which takes seconds.
-    own = network_shape(description) | {"optimizer_class": lambda *_, **__: None}
+    own = network_shape(description) | {"optimizer_class": _nothing}
     if description.algorithm not in ("dqn", "sac"):
         own["ortho_init"] = False
-    return build(encoder.space, actions, lambda _: 0.0, **own)
+    return build(encoder.space, actions, _nothing, **own)
+
+
+def _nothing(*args: Any, **named: Any) -> None:
+    """Stands for the optimiser and its learning rate. Unlike a lambda, it can be pickled."""

@@ -38,6 +38,8 @@ class Description(BaseModel):
     bounds: tuple[list[float], list[float]] | None = None
     """Of continuous actions."""
     mask: Mask | None = None
+    operators: bool = False
+    """Whether the actions are a grid world's abstract operators."""
     world: str = ""
     options: dict[str, Any] = {}
     features: list[str] = []

@@ -32,7 +32,7 @@ from planmend.envs.grid.routes.drawer import Drawing
 from planmend.envs.grid.scene import Scene
 from planmend.envs.grid.sensors import Raster, Symbolic
 from planmend.envs.grid.settings import RENDER_MODES, Settings, check_options
-from planmend.envs.grid.snapshots import restore_snapshot, take_snapshot
+from planmend.envs.grid.snapshots import restore_each, restore_snapshot, take_snapshot
 from planmend.errors import InputError, whole_number
 from planmend.percept import Ending
 from planmend.planning.state import State
@@ -240,7 +240,8 @@ def _carry_over(old: Batch, new: Batch) -> None:
             f"inject: {new.world.novelties[-1]} makes the grid {after}, but the state to keep is "
             f"{before}; inject it before the first reset, or give it to make()"
         )
-    restore_snapshot(new, _THE_ONE, take_snapshot(old, 0), Source("inject"))
+    snapshots = [take_snapshot(old, index) for index in range(len(old.grids))]
+    restore_each(new, np.ones(len(snapshots), np.bool_), snapshots, Source("inject"))
     new.agents[:, :, k.STEPS] = old.agents[:, :, k.STEPS]
     new.scores[:] = old.scores
 

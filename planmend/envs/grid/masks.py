@@ -32,12 +32,12 @@ class Masks:
         world = batch.world
         actions = {name: (prior and prior.actions.get(name)) or (Rule(),) for name in world.actions}
         believed = replace(world, actions=actions, remap=prior.remap if prior else {})
-        self._batch, self._tables = batch, RuleTables(believed, 1, slots).arguments[:6]
+        self.batch, self._tables = batch, RuleTables(believed, 1, slots).arguments[:6]
         self._shown = np.array(list(map(world.items.index, world.shown_as)), np.int16)
         self._offered = np.arange(slots) < len(world.actions)
 
     def __call__(self) -> k.Flags:
-        batch = self._batch
+        batch = self.batch
         masks = np.zeros((len(batch.grids), len(self._offered)), np.bool_)
         grids = self._shown[batch.grids] if batch.world.varieties else batch.grids
         _mark(masks, grids, batch.agents, *self._tables)

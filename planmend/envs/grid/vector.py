@@ -1,6 +1,7 @@
 """Many copies of a grid world as a Gymnasium vector environment."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
@@ -11,11 +12,15 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from planmend.domains.loading import as_list
+from planmend.domains.novelty_files import NoveltyLike
 from planmend.domains.source import Source
 from planmend.envs.autoreset import autoreset_mode_of
 from planmend.envs.grid import kernel as k
+from planmend.envs.grid.batch import Batch
 from planmend.envs.grid.chance import start_of_stream
 from planmend.envs.grid.display import FRAMES_PER_SECOND, REASONS, Display, reason_numbers, scene_of
+from planmend.envs.grid.env import _carry_over
 from planmend.envs.grid.nearness import DISTANCE
 from planmend.envs.grid.sensors import Symbolic
 from planmend.envs.grid.settings import RENDER_MODES, Settings, bounded, check_options
@@ -44,19 +49,26 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         }
         self.render_mode = settings.render_mode
         self._display = Display(self.render_mode)
-        self._batch, self._sensor, self.action_names = settings.build(
-            settings.load(), num_envs, is_batched=True
-        )
-        self._settings = settings.anchored()
-        self._messages = np.array(self._batch.messages, object)
+        self._is_reset = False
+        self._load(settings)
         self._message_numbers = np.zeros(num_envs, np.intp)
         self._batch.streams[:] = np.random.default_rng().integers(2**63, size=num_envs)
         self._ended = np.zeros(num_envs, np.bool_)
-        self._is_reset = False
+
+    def _load(self, settings: Settings, earlier: Batch | None = None) -> None:
+        """Change nothing until all that can fail is done."""
+        batch, sensor, names = settings.build(settings.load(), self.num_envs, is_batched=True)
+        if earlier:
+            batch.streams[:] = earlier.streams
+            if self._is_reset:
+                _carry_over(earlier, batch)
+        self._batch, self._sensor, self.action_names = batch, sensor, names
+        self._settings = settings.anchored()
+        self._messages = np.array(batch.messages, object)
         self.single_observation_space = self._sensor.space
         self.single_action_space = spaces.Discrete(len(self.action_names))
-        self.observation_space = batch_space(self.single_observation_space, num_envs)
-        self.action_space = batch_space(self.single_action_space, num_envs)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     def reset(
         self,
@@ -66,10 +78,11 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
     ) -> tuple[Any, dict[str, Any]]:
         """With one seed, world i is seeded with seed + i."""
         given = check_options(options, ["initial", "reset_mask"])
-        chosen = _array(given.get("reset_mask", [True] * self.num_envs)).copy()
+        is_masked = "reset_mask" in given
+        chosen = _array(given["reset_mask"]).copy() if is_masked else np.ones(self.num_envs, bool)
         if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
             raise InputError(f"reset_mask must be {self.num_envs} booleans, one for each world")
-        if not chosen.all():
+        if not (self._is_reset or chosen.all()):
             self._require_reset()
         for index, own_seed in enumerate(self._seeds(seed)):
             if own_seed is not None and chosen[index]:
@@ -172,6 +185,12 @@ class GridVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         if self.render_mode == "human":
             self.render()
         return self._sensor.read(self._batch)
+
+    def inject(self, novelty: NoveltyLike) -> Any:
+        """Add a novelty to every world, as `GridEnv.inject` does to one."""
+        novelties = [*as_list(self._settings.novelties), novelty]
+        self._load(replace(self._settings, novelties=novelties), self._batch)
+        return self._observe() if self._is_reset else None
 
     def snapshot(self) -> list[dict[str, Any]]:
         self._require_reset()

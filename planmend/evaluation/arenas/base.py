@@ -12,6 +12,7 @@ from planmend.evaluation.exports import pddl_files
 from planmend.evaluation.recording.packing import Origin
 from planmend.percept import Percept
 from planmend.planning.model import Model
+from planmend.planning.state import State
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -76,6 +77,10 @@ class Arena(ABC):
     def unsealed(self, percept: Percept) -> Percept:
         """Return the last percept in the words of `truth`, where the prior lacks some of them."""
         return percept
+
+    def sealed(self, state: State) -> State:
+        """Return a state of `truth` with each thing as a percept would name it."""
+        return state
 
     @abstractmethod
     def step(self, action: Any) -> Percept:

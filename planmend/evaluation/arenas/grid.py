@@ -17,7 +17,8 @@ from planmend.envs.family import WorldLike
 from planmend.envs.grid.env import GridEnv
 from planmend.envs.grid.scene import Scene
 from planmend.envs.grid.switching import hand_over, under_rules, with_world
-from planmend.errors import InputError
+from planmend.envs.limiting import remap_among
+from planmend.errors import InputError, unknown
 from planmend.evaluation.arenas.base import Active, Arena
 from planmend.evaluation.arenas.scrambling import Aliases, renamed
 from planmend.evaluation.arenas.symbolic import allows, offered_action
@@ -85,9 +86,15 @@ class GridArena(Arena):
     @property
     def varieties(self) -> list[str]:
         """Those of the world with all its novelties, by their real names."""
-        world = self._plain_stage(tuple(range(len(self._requests)))).env.world
         real = {alias: name for name, alias in self.aliases.items()}
-        return [real.get(name, name) for name in world.varieties]
+        return [real.get(name, name) for name in self._fully_changed().varieties]
+
+    @property
+    def is_remapped(self) -> bool:
+        return bool(self._fully_changed().remap)
+
+    def _fully_changed(self) -> World:
+        return self._plain_stage(tuple(range(len(self._requests)))).env.world
 
     def prior(self) -> Model:
         return lift(self._usual.env.world)
@@ -137,6 +144,12 @@ class GridArena(Arena):
     def unsealed(self, percept: Percept) -> Percept:
         is_veiled = self.env.world.varieties
         return replace(percept, state=self.env.true_state()) if is_veiled else percept
+
+    def sealed(self, state: State) -> State:
+        plain = self.env.world.varieties
+        veiled = [("holds", *row) for row in state.relation("holds") if row[1] in plain]
+        shown = frozenset((name, cell, plain[item]) for name, cell, item in veiled)
+        return state.after(Change(shown, frozenset(veiled)))
 
     def exposed(self) -> bool:
         usual, stage = self._usual, self._stage
@@ -197,6 +210,22 @@ def _scrambled(world: World, usual: World, aliases: Aliases) -> World:
     )
 
 
+def _with_remap_among(env: GridEnv, among: Any) -> GridEnv:
+    """Return the world as `limit_actions` shows it, where `Spare_1` is the first new action."""
+    world = env.world
+    if not (isinstance(among, list | tuple) and all(isinstance(name, str) for name in among)):
+        raise InputError(f"remap_among must be a list of actions' names, not {among!r:.80}")
+    new = list(world.actions)[world.original_actions :]
+    spares = {f"Spare_{number}": name for number, name in enumerate(new, 1)}
+    names = [spares.get(name, name) for name in among]
+    for name in names:
+        if name not in world.actions and not name.startswith("Spare_"):
+            raise InputError(f"remap_among: {unknown('action', name, world.actions)}")
+    meanings = remap_among(world.remap, [name for name in names if name in world.actions])
+    remap = {name: meaning for name, meaning in meanings.items() if name != meaning}
+    return with_world(env, replace(world, remap=remap))
+
+
 def open_arena(
     world: WorldLike,
     novelties: Sequence[Any],
@@ -207,11 +236,13 @@ def open_arena(
     for name in (name for name in ("true_domain", "test_problems") if name in options):
         raise InputError(f"{world} takes no {name}; only a PDDL domain does")
     company = {key: options[key] for key in _COMPANY if key in options}
-    options = {key: value for key, value in options.items() if key not in _COMPANY}
+    among = options.get("remap_among")
+    options = {key: options[key] for key in options if key not in (*_COMPANY, "remap_among")}
     settings = {"observation": "lidar", "novelty_seed": seed, **options}
 
     def make_env(some: list[Any], **more: Any) -> GridEnv:
-        return GridEnv(world, novelties=resolve(world, some, options), **settings | more)
+        env = GridEnv(world, novelties=resolve(world, some, options), **settings | more)
+        return env if among is None or not env.world.remap else _with_remap_among(env, among)
 
     arena: GridArena
     if company.get("rivals") or company.get("partners") or "supply" in company:
@@ -223,6 +254,8 @@ def open_arena(
     specs = filter(is_generated, novelties)
     abouts = (f"{spec}: {generate(world, spec, options).about}" for spec in specs)
     arena.remarks = [*arena.remarks, *abouts]
+    if among is not None and arena.is_remapped:
+        arena.remarks.append(f"The remapping stays among {', '.join(among)}")
     arena.picture_options = {"observation": "raster"}
     if arena.varieties and settings["observation"] != "raster":
         hint = "give --option observation=raster for an agent to see that"

@@ -12,6 +12,7 @@ from planmend.envs.family import WorldLike
 from planmend.envs.registry import family_of
 from planmend.errors import InputError, NotApplicable
 from planmend.evaluation.arenas.base import Arena
+from planmend.evaluation.arenas.grid import GridArena
 from planmend.planning.model import Model
 
 if TYPE_CHECKING:
@@ -36,21 +37,27 @@ def arena_for(
     policy, family = _policy(file), family_of(world, options).name
     trained = policy.description
     sensor = {key: trained.options[key] for key in _OF_THE_SENSOR if key in trained.options}
-    if family not in ("grid", "navigation") or trained.features or trained.bounds:
-        sensor = {}
-    arena = opening(sensor | dict(options))
+    is_on_a_grid = family in ("grid", "navigation") and not (trained.features or trained.bounds)
+    options = {**sensor, **options} if is_on_a_grid else options
+    arena = opening(options)
     if cause := _misfit(policy, arena, family):
         own = [f"{key}={value}" for key, value in trained.options.items() if "seed" not in key]
         raise NotApplicable(
             f"agent {file}: does not fit {arena.name}: {cause}. It was trained on "
             f"{' '.join([trained.world, *['with'] * bool(own), ', '.join(own)]):.300}"
         )
+    is_remapped = is_on_a_grid and isinstance(arena, GridArena) and arena.is_remapped
+    if is_remapped and not set(arena.prior().actions) <= set(policy.action_names):
+        # As in training. Otherwise what it needs would lie behind actions that it does not have.
+        return opening({"remap_among": policy.action_names, **options})
     return arena
 
 
 def _misfit(policy: "Policy", arena: Arena, family: str) -> str | None:
     if family in ("arm", "puzzles"):
         return "trials of this family do not take a policy's actions"
+    if policy.description.operators:
+        return "it acts by abstract operators, and a trial takes the world's own actions"
     prior, bounds = arena.prior(), policy.description.bounds
     agent = PolicyAgent(copy(policy), prior)
     for active in (tuple(range(len(arena.novelties))), ()):

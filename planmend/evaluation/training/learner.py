@@ -22,7 +22,7 @@ from planmend.agents.learned.policy import (
     weights_in,
 )
 from planmend.agents.learned.storage import Arrays
-from planmend.errors import InputError, unknown
+from planmend.errors import InputError, LimitError, unknown
 from planmend.evaluation.training.plan import Stage
 from planmend.evaluation.training.setting import Setting
 
@@ -39,6 +39,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
 _NOT_OFFERED = ("policy", "env", "seed", "device", "verbose", "tensorboard_log", "action_noise")
 _NOT_STORED = ("use_sde", "sde_sample_freq", "use_sde_at_warmup", "optimize_memory_usage")
 _SHARES = ("gamma", "gae_lambda", "tau", "exploration_initial_eps", "exploration_final_eps")
+_LOWEST = {"target_entropy": -1e9, "exploration_fraction": 1e-9}
 _REPLAY = ("observations", "next_observations", "actions", "rewards", "dones", "timeouts")
 _REPLAY_BYTES = 2**29
 
@@ -66,6 +67,9 @@ class Learner:
             self.model = build(network_kind(encoder), envs, **own, **given)
         except AssertionError as error:
             raise InputError(f"{build.__name__} refuses its hyperparameters: {error}") from None
+        except MemoryError:
+            size = "n_steps or num_envs" if self._is_on_policy else "buffer_size"
+            raise LimitError(f"the learner's buffer does not fit in memory; lower {size}") from None
         self.model.set_logger(Logger(None, []))
         if stage.algorithm == "dqn":
             # Its own schedule would start again at each call of `learn`.
@@ -191,7 +195,7 @@ def _unmet_need(name: str, value: object, usual: object) -> str | None:
         return None if type(value) is int and value >= least else f"a whole number from {least}"
     if isinstance(usual, str) and value == usual:
         return None
-    lowest, most = -1e9 if name == "target_entropy" else 0, 1 if name in _SHARES else 1e9
+    lowest, most = _LOWEST.get(name, 0), 1 if name in _SHARES else 1e9
     is_number = isinstance(value, int | float) and lowest <= value <= most
     return None if is_number else f"a number from {lowest:g} to {most:g}"
 

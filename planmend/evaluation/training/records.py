@@ -1,14 +1,20 @@
 """What a training keeps of its course, and the figures that come of it."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from statistics import fmean, pstdev
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from planmend.domains.schema import Table, validate
+from planmend.domains.source import Source
+from planmend.envs.puzzles.storage import read_json
 from planmend.evaluation.training.plan import Plan, Stage
+from planmend.files import read_text
 
 VERSION = 1
+FILE_NAME, POLICY_NAME = "results.json", "policy.npz"
 RECOVERED = 0.8
 """The share of episodes that a policy solves once it has learnt a task, or recovered."""
 
@@ -39,6 +45,51 @@ class Record(BaseModel):
 Records = Mapping[tuple[str, int], Record]
 
 
+_Share = Annotated[list[float], Field(min_length=1, max_length=2)]
+
+
+class _Run(Table):
+    seed: int
+    policy: str
+    success: float
+    steps_to_recover: int | None
+    steps: int
+    curve: list[Point]
+    seconds: Annotated[float, Field(gt=0)]
+    environment_seconds: float
+
+
+class _Stage(Table):
+    name: str
+    after: str | None
+    algorithm: str
+    success: _Share
+    published: _Share | None
+    tests: dict[str, _Share]
+    runs: Annotated[list[_Run], Field(min_length=1)]
+
+
+class _Results(Table):
+    version: Literal[1]
+    name: str
+    seeds: list[int]
+    stages: Annotated[list[_Stage], Field(min_length=1)]
+    policy: str
+
+
+def is_training(folder: Path) -> bool:
+    return any(folder.glob("seed-*/*.npz"))
+
+
+def read_results(folder: Path) -> dict[str, Any]:
+    """Return what a finished training wrote."""
+    source = Source(str(folder / FILE_NAME))
+    if not (folder / FILE_NAME).exists():
+        raise source.error("no such file yet; run the same `train` command again to finish")
+    data = read_json(read_text(folder / FILE_NAME), source)
+    return validate(_Results, data, source).model_dump()
+
+
 def summarise(plan: Plan, records: Records, files: Mapping[tuple[str, int], str]) -> dict[str, Any]:
     def described(stage: Stage) -> dict[str, Any]:
         own = [records[stage.name, seed] for seed in plan.seeds]
@@ -58,7 +109,8 @@ def summarise(plan: Plan, records: Records, files: Mapping[tuple[str, int], str]
         }
 
     stages = list(map(described, plan.stages.values()))
-    return {"version": VERSION, "name": plan.name, "seeds": plan.seeds, "stages": stages}
+    about = {"version": VERSION, "name": plan.name, "seeds": plan.seeds}
+    return {**about, "stages": stages, "policy": POLICY_NAME}
 
 
 def _run(record: Record) -> dict[str, Any]:

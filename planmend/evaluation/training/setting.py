@@ -149,8 +149,9 @@ class Setting:
 
         def wrap(env: Env) -> Env:
             env = _StartsFrom(env, self.starts) if self.earlier else env
-            env = env if gamma is None else ShapeRewards(env, gamma=gamma)
             env = Options(env) if stage.operators else env
+            # Outside the options, since the learner discounts once for each of them.
+            env = env if gamma is None else ShapeRewards(env, gamma=gamma)
             return stage.wrap(env) if stage.wrap else env
 
         is_single = is_single or callable(task.world) or bool(self.earlier) or stage.operators
@@ -187,6 +188,7 @@ class Setting:
             actions=names,
             bounds=bounds,
             mask=worlds.mask if stage.algorithm == "maskable-ppo" else None,
+            operators=stage.operators,
             world=label(stage.world),
             options=_data({key: options[key] for key in options if key != "chain"}),
             features=getattr(worlds.core, "feature_names", []),

@@ -22,9 +22,10 @@ from planmend.evaluation.training.plan import (
     read_steps,
     training_file,
 )
+from planmend.evaluation.training.records import FILE_NAME, POLICY_NAME, summarise
 from planmend.files import check_folder, write_files
 
-_RESULTS = ("results.json", "curve.csv", "curve.png", "policy.npz")
+_RESULTS = (FILE_NAME, "curve.csv", "curve.png", POLICY_NAME)
 
 
 def train(
@@ -67,9 +68,13 @@ def train(
     """
     own = {key: settings.pop(key) for key in list(settings) if key in Settings.model_fields}
     own = {key: value for key, value in (own | {"seeds": seed}).items() if value is not None}
-    if isinstance(own.get("actions"), set | tuple):
-        own["actions"] = list(own["actions"])
-    own["options"] = own.get("options", {}) | settings
+    own |= {key: list(value) for key, value in own.items() if isinstance(value, set | tuple)}
+    if not isinstance(options := own.get("options", {}), Mapping):
+        raise InputError(f"options must be a dict of the world's options, not {options!r:.80}")
+    if not isinstance(out, str | PathLike):
+        raise InputError(f"out must be a folder's path, not {out!r:.80}")
+    own["options"] = {**options, **settings}
+    stages = [stages] if isinstance(stages, Mapping) else stages
     later = [{"novelties": as_list(novelties)}] if as_list(novelties) else []
     tried = [
         t if isinstance(t, Mapping) else {"name": label(t), "world": t} for t in as_list(tests)
@@ -150,16 +155,12 @@ def _report(plan: Plan, records: Any, out: Path) -> dict[str, Any]:
     from planmend.agents.learned.policy import WEIGHTS
     from planmend.agents.learned.storage import read_policy, write_policy
     from planmend.evaluation.training.curves import curve_picture, curve_table
-    from planmend.evaluation.training.records import summarise
 
     files = {(name, seed): f"seed-{seed}/{plan.stages[name].file_name}" for name, seed in records}
     results = summarise(plan, records, files)
-    last = list(plan.stages.values())[-1]
-    if len(plan.lineage(last)) == len(records):
-        description, weights = read_policy(out / files[last.name, plan.seeds[0]], WEIGHTS)
-        write_policy(out / "policy.npz", description.model_copy(update={"training": {}}), weights)
-        results["policy"] = "policy.npz"
-    contents: dict[str, str | bytes] = {"results.json": json.dumps(results, indent=1) + "\n"}
+    description, weights = read_policy(out / results["stages"][-1]["runs"][0]["policy"], WEIGHTS)
+    write_policy(out / POLICY_NAME, description.model_copy(update={"training": {}}), weights)
+    contents: dict[str, str | bytes] = {FILE_NAME: json.dumps(results, indent=1) + "\n"}
     contents |= {"curve.csv": curve_table(results), "curve.png": curve_picture(results)}
     write_files(out, contents)
     return results

@@ -122,3 +122,19 @@ def test_ragged_lists_are_refused_by_name():
         envs.reset(seed=ragged)
     with pytest.raises(InputError, match="reset_mask must be"):
         envs.reset(options={"reset_mask": ragged})
+
+
+def test_an_injected_novelty_changes_each_world_as_it_would_a_single_one():
+    options = {"observation": "lidar", "spare_items": 1, "spare_actions": 1, "max_steps": 12}
+    envs, env = planmend.make_vec("Bow-v0", 3, **options), planmend.make("Bow-v0", **options)
+    envs.reset(seed=4), env.reset(seed=6), envs.action_space.seed(0)
+    for step in range(12):
+        if step == 5:
+            assert np.array_equal(envs.inject("fence")[2], env.inject("fence"))
+            with pytest.raises(planmend.InputError, match="too few"):
+                envs.inject("additem")
+        actions = envs.action_space.sample() % 4
+        for many, one in zip(envs.step(actions)[:4], env.step(actions[2])[:4], strict=True):
+            assert np.array_equal(many[2], one)
+    assert np.array_equal(envs.step(actions)[0][2], env.reset()[0])
+    assert "oak_fence" in envs.snapshot()[2]["legend"].values()

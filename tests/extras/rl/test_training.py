@@ -1,5 +1,7 @@
 import io
 import json
+import pickle
+import shutil
 import zipfile
 
 import gymnasium
@@ -17,7 +19,7 @@ from planmend.evaluation.training import curves
 from planmend.evaluation.training.learner import Learner
 from planmend.evaluation.training.plan import named_trainings, plan_of
 from planmend.evaluation.training.setting import Setting
-from planmend.rl import load_policy, train
+from planmend.rl import limit_actions, load_policy, train
 from tests.support import DATA, EXAMPLES
 
 SAMPLES = DATA / "formats" / "v1"
@@ -133,6 +135,21 @@ def test_shaping_pays_only_in_training_and_operators_are_the_actions(tmp_path):
     briefly("Bow-v0", "fence:easy", out=tmp_path / "o", operators=True, algorithm="maskable-ppo")
     names = load_policy(tmp_path / "o" / "policy.npz").action_names
     assert any(name.startswith("approach") for name in names) and "Forward" not in names
+    with pytest.raises(InputError, match="acts by abstract operators"):
+        run_trial("Bow-v0", agent=tmp_path / "o" / "policy.npz")
+
+
+def test_a_policy_with_few_actions_meets_in_a_trial_the_remapping_that_it_was_trained_on(tmp_path):
+    few, novelties = ["Break", "Chop", "Forward", "Left", "Right"], ["addchop", "remapaction:hard"]
+    briefly("Bow-v0", *novelties, out=tmp_path, actions=few, seed=3)
+    policy = tmp_path / "policy.npz"
+    trial = run_trial("Bow-v0", novelties, agent=policy, seed=3, before=0, after=1, max_steps=40)
+    env = limit_actions(planmend.make("Bow-v0", novelties=novelties, novelty_seed=3), few)
+    episode = trial.episodes[0]
+    env.reset(seed=episode.seed)
+    costs = [env.step(few.index(action.name))[-1]["step_cost"] for action in episode.actions]
+    assert costs == [percept.cost for percept in episode.percepts[1:]]
+    assert len(set(costs)) == 4
 
 
 def test_any_environment_can_be_trained_on(tmp_path):
@@ -163,6 +180,8 @@ def test_a_policy_sees_a_pddl_trial_as_it_saw_the_environment(tmp_path):
         ({"algorithm": "sac", "hyperparameters": {}}, "sac cannot take the discrete actions"),
         ({"hyperparameters": {"gama": 1}}, "did you mean 'gamma'"),
         ({"hyperparameters": {"n_epochs": 0}}, "a whole number from 1"),
+        ({"algorithm": "dqn", "hyperparameters": {"exploration_fraction": 0}}, "a number from"),
+        ({"options": 3}, "options must be a dict"),
         ({"steps": "lots"}, "steps: write a number"),
         ({"actions": ["Froward"]}, "did you mean 'Forward'"),
         ({"observation": "symbolic"}, "cannot take observations"),
@@ -188,6 +207,25 @@ def test_an_experiment_s_stages_fit_together(path):
 def test_a_policy_of_version_1_still_plays():
     trial = run_trial("TinyMaze", agent=SAMPLES / "policy.npz", before=5, after=0, max_steps=30)
     assert all(episode.solved for episode in trial.episodes)
+
+
+def test_a_training_of_version_1_still_resumes_and_keeps_its_keys(tmp_path):
+    out = shutil.copytree(SAMPLES / "training", tmp_path / "out")
+    stored = json.loads((out / "results.json").read_text())
+    arguments = {"out": out, "layers": (4,), "observation": "lidar", "steps": 300, "seed": [0, 1]}
+    old, new = (r["stages"][0]["runs"][0] for r in (stored, briefly("TinyMaze", **arguments)))
+    assert (old["steps"], new["steps"]) == (200, 300)
+    assert old.keys() <= new.keys() and new["curve"][:2] == old["curve"]
+    assert load_policy(out / "policy.npz").description.layers == [4]
+
+
+def test_a_loaded_policy_can_be_pickled_and_refuses_a_mask_that_does_not_fit():
+    policy = pickle.loads(pickle.dumps(load_policy(SAMPLES / "policy.npz")))
+    seen = planmend.make("TinyMaze", observation="lidar", spare_items=3).reset(seed=0)[0]
+    assert policy.act(seen, [0, 0, 1, 0, 0, 0, 0]) == 2
+    for mask in ([1, 0], [0] * 7):
+        with pytest.raises(InputError, match="one flag for each of the 7 actions"):
+            policy.act(seen, mask)
 
 
 def _pickled(_):

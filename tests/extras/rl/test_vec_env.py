@@ -1,3 +1,7 @@
+import copy
+import pickle
+
+import gymnasium
 import numpy as np
 import pytest
 from stable_baselines3 import PPO
@@ -73,3 +77,28 @@ def test_the_offered_mask_hides_only_unused_slots():
     envs = make_vec_env("Bow-v0", 2, novelties=["addchop"], spare_actions=2, mask="offered")
     envs.reset()
     assert envs.action_masks().tolist() == [[True] * 16 + [False]] * 2
+
+
+@pytest.mark.parametrize("wrap", [None, gymnasium.Wrapper])
+def test_masks_and_names_follow_a_novelty_that_is_injected(wrap):
+    spares = {"spare_items": 1, "spare_actions": 1, "observation": "lidar"}
+    envs = make_vec_env("Bow-v0", 3, wrap=wrap, actions=["Forward", "Left", "Spare_1"], **spares)
+    envs.seed(0), envs.reset()
+    assert not envs.action_masks()[:, 2].any()
+    before = envs.env_method("snapshot")
+    assert len(envs.env_method("inject", "addchop")) == 3
+    assert envs.env_method("snapshot") == before
+    assert envs.action_names == ["Forward", "Left", "Chop"]
+    for own in (copy.deepcopy(envs), pickle.loads(pickle.dumps(envs)), envs):
+        for _ in range(9):
+            own.step(np.zeros(3, int))
+        assert own.action_masks().tolist() == [[False, True, True]] * 3
+
+
+def test_a_batch_answers_for_each_of_its_worlds():
+    envs = make_vec_env("Bow-v0", 3, observation="lidar")
+    envs.reset()
+    assert envs.env_method("get_wrapper_attr", "action_space", indices=1) == [envs.action_space]
+    assert envs.env_method("snapshot", indices=[2]) == envs.env_method("snapshot")[2:]
+    with pytest.raises(planmend.InputError, match="acts on all the worlds"):
+        envs.env_method("inject", "remapaction", indices=[0])
