@@ -126,7 +126,7 @@ class WorldsVecEnv(VecEnv):  # type: ignore[misc]
         """A batch's method is called once, and answers for each world."""
         chosen = list(self._get_indices(indices))
         if method_name == "get_wrapper_attr":
-            return self.get_attr(*args, *named.values(), indices=chosen)
+            return self.get_attr(args[0] if args else named["name"], chosen)
         if method_name == "action_masks":
             return list(self.action_masks()[chosen])
         if self.worlds.singles:
