@@ -115,9 +115,13 @@ def _lines(mender: Mender, action: str, shares: Mapping[str, float] | None) -> I
     if shares is None:
         yield _Line(action, Doubt(anywhere, 1.3, depth=1), action)
         for case in working:
-            for test in tests_of(case):
-                conditions = tuple(negate(c) if c == test else c for c in case.conditions)
-                yield _Line(action, Doubt(replace(case, conditions=conditions), 0.9, 1), action)
+            yield from (_Line(action, Doubt(c, 0.9, 1), action) for c in _with_one_unmet(case))
+
+
+def _with_one_unmet(case: Case) -> Iterator[Case]:
+    for test in tests_of(case):
+        conditions = tuple(negate(c) if c == test else c for c in case.conditions)
+        yield replace(case, conditions=conditions)
 
 
 def _working(behaviour: Behaviour) -> list[Case]:
@@ -132,6 +136,9 @@ def _after_a_loss(mender: Mender, action: str, doubt: Doubt, is_stuck: bool) -> 
         yield _Line(action, Doubt(doubt.case, 0.2 if age > 1 else 1.2), OLD_REPAIRS)
     if any(t.observed.succeeded for t in tries):
         return
+    if is_stuck and not _working(mender.fits[action].behaviour):
+        # One of its preconditions may have been reversed, or exchanged for another.
+        yield from (_Line(action, Doubt(c, 0.9, 1), action) for c in _with_one_unmet(doubt.case))
     visible = mender.fits[action].behaviour.parameters
     for case, edit in (
         retargetings(doubt.case, visible, mender.language) if is_stuck or visible else ()

@@ -1,9 +1,11 @@
 import random
 from dataclasses import replace
+from itertools import takewhile
 
 import pytest
 
 import planmend
+from planmend.detectors.experiments import experiments
 from planmend.detectors.hindsight import concluded_model
 from planmend.detectors.mender import Mender
 from planmend.detectors.monitor import Transition, check_transition
@@ -134,6 +136,17 @@ def test_one_success_does_not_make_endless_failures_a_rate():
     signatures = {name: behaviour.parameters for name, behaviour in BELIEVED.actions.items()}
     assert mended(BELIEVED, signatures, tries[:12]).is_noisy
     assert not mended(BELIEVED, signatures, tries).is_noisy
+
+
+def test_an_action_that_only_fails_is_tried_with_a_precondition_reversed():
+    reverse = (*AT_OVEN, Not(HOT), Compare(FLOUR, ">=", 2))
+    tries = bakery.random_transitions(changed("bake", conditions=reverse), 0, 400)
+    refusal = next(t for t in tries if check_transition(BELIEVED, t) and not t.observed.succeeded)
+    mender = Mender(BELIEVED, refusal.before, guesses=False)
+    mender.record(refusal, was_surprising=True)
+    mender.revise()
+    light = takewhile(lambda e: e.weight < 1, experiments(mender, None, "bake".__eq__))
+    assert reverse in [e.setting.conditions for e in light if e.action == "bake"]
 
 
 def scooping(outcome):
