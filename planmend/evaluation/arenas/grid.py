@@ -217,7 +217,7 @@ def _with_remap_among(env: GridEnv, among: Any) -> GridEnv:
         raise InputError(f"remap_among must be a list of actions' names, not {among!r:.80}")
     new = list(world.actions)[world.original_actions :]
     spares = {f"Spare_{number}": name for number, name in enumerate(new, 1)}
-    names = [spares.get(name, name) for name in map(str, among)]
+    names = list(dict.fromkeys(spares.get(name, name) for name in map(str, among)))
     for name in names:
         if name not in world.actions and not name.startswith("Spare_"):
             raise InputError(f"remap_among: {unknown('action', name, world.actions)}")

@@ -33,7 +33,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     "ppo": _PPO,
     "maskable-ppo": _PPO,
     "a2c": {"learning_rate": 2e-3, "ent_coef": 0.01, "normalize_advantage": True},
-    "dqn": {**_OFF_POLICY, "target_update_interval": 2000, "exploration_fraction": 0.3},
+    "dqn": {**_OFF_POLICY, "target_update_interval": 500, "exploration_fraction": 0.3},
     "sac": _OFF_POLICY,
 }
 _NOT_OFFERED = ("policy", "env", "seed", "device", "verbose", "tensorboard_log", "action_noise")
