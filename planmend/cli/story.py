@@ -67,7 +67,7 @@ def tell(trial: Trial, files: Sequence[Path], console: Console) -> None:
         names = ", ".join(path.name for path in files)
         line(f"In {files[0].parent}: {names}", indent=0, wrap=True)
     elif trial.repairs:
-        line("--out DIR keeps the mended PDDL, the whole diff, a trace and a GIF.", "dim", 0)
+        line("--out DIR keeps the mended model, the whole diff, a trace and a GIF.", "dim", 0)
 
 
 def _change(trial: Trial) -> str:

@@ -14,7 +14,7 @@ from planmend.errors import InputError
 from planmend.files import check_folder
 
 _AGENT_HELP = (
-    "repair, planner, oracle, another listed one, module:Class, file.py:Class, "
+    "repair, planner, hybrid, oracle, another listed one, module:Class, file.py:Class, "
     "a trained policy's file, exec:COMMAND or tcp:PORT."
 )
 _WHEN_HELP = (
@@ -55,7 +55,7 @@ def trial(
         bool, typer.Option("--score", help="Test the final model on fresh states and layouts.")
     ] = False,
     out: Annotated[
-        Path | None, typer.Option(help="A folder for the mended PDDL, its diff, a trace and a GIF.")
+        Path | None, typer.Option(help="A folder for the mended model, a diff, a trace and a GIF.")
     ] = None,
     size: options.Size = None,
     settings: options.Options = None,
