@@ -26,7 +26,7 @@ _BARE_NAME = re.compile(r"[^\W\d][^\s()]*")
 _PAUSES = {False: (0.0, 0.5, 10.0), True: (0.05, 2.0, inf)}
 """Seconds of silence that end a sure name, a doubtful one and the mere start of one.
 
-The key is whether the client's last request had a newline.
+The key is whether the client is one that ends its requests with a newline.
 """
 _KEEPALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 6}
 
@@ -101,7 +101,8 @@ class Channel:
         self._connection, self._names, self._poll = connection, names, poll
         self._longest = line_limit()
         self._buffer = bytearray()
-        self._ends_lines = self._is_newline_due = self._is_skipping = self._has_ended = False
+        self._ends_lines: bool | None = None
+        self._is_newline_due = self._is_skipping = self._has_ended = False
         self._timeout = -1.0
         self._wait_at_most(poll)
         options = [(socket.IPPROTO_TCP, "TCP_NODELAY", 1), (socket.SOL_SOCKET, "SO_KEEPALIVE", 1)]
@@ -132,10 +133,14 @@ class Channel:
                 )
             elif end >= 0:
                 line, was_due = self._take(end + 1), self._is_newline_due
-                self._ends_lines, self._is_newline_due = True, False
-                if was_due and not line:
-                    continue
-                return line
+                self._is_newline_due = False
+                is_late_newline = was_due and not line
+                # A client of bare names still has to end its JSON, so that says nothing of it.
+                if is_late_newline or self._ends_lines is None:
+                    self._ends_lines = True
+                if not is_late_newline:
+                    return line
+                continue
             if not self._receive(self._patience() if buffer else inf):
                 self._ends_lines, self._is_newline_due = False, True
                 return self._take(len(buffer)) or None
@@ -185,7 +190,7 @@ class Channel:
         names = [name for name in map(str.lower, self._names()) if name.startswith(word)]
         if f"{word} " in names and (arguments or word not in names):
             return inf
-        sure, doubtful, unfinished = _PAUSES[self._ends_lines]
+        sure, doubtful, unfinished = _PAUSES[bool(self._ends_lines)]
         if arguments:
             return doubtful
         if word in names:

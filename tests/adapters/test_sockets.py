@@ -59,6 +59,8 @@ def received(monkeypatch):
         ([b"Select_iron ", 9], [("Select_iron", 0)]),
         ([b"reset\nSelect_iron", 1, b"_axe\n"], [("reset", 0), ("Select_iron_axe", 1)]),
         ([b"reset\nForward", 0.01, b"s\n"], [("reset", 0), ("Forwards", 0.01)]),
+        ([b"Forward", 1, b"[1]\n", b"Forward", 9], [("Forward", 0), ("[1]", 1), ("Forward", 1)]),
+        ([b"Forward", 1, b"\nForward", 0.01, b"s\n"], [("Forward", 0), ("Forwards", 1.01)]),
         ([b"Select", 99], [("Select", 10)]),
         ([b"reset\nFor", 99, b"ward\n"], [("reset", 0), ("Forward", 99)]),
         ([b"Fly", 9], [("Fly", 0.5)]),
