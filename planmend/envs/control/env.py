@@ -1,7 +1,6 @@
 """A control task as a Gymnasium environment."""
 
 from math import ceil
-from operator import index as as_index
 from typing import Any
 
 import gymnasium
@@ -10,6 +9,7 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
 from planmend.domains.loading import as_list
+from planmend.envs.action_ids import action_id
 from planmend.envs.control import pictures
 from planmend.envs.control.loading import TaskLike, task_of
 from planmend.envs.control.novelties import read_novelty
@@ -130,15 +130,7 @@ class ControlEnv(gymnasium.Env[Any, Any]):
         return self._observe(), reward, reason is not None, truncated, info
 
     def _set_level(self, action: Any) -> None:
-        try:
-            number = as_index(action)
-        except TypeError:
-            number = -1
-        if not 0 <= number < len(self.action_names):
-            raise InputError(
-                f"the action must be an id from 0 to {len(self.action_names) - 1}, "
-                f"not {action!r:.60}; env.unwrapped.action_names lists them"
-            )
+        number = action_id(action, len(self.action_names), "env.unwrapped.action_names")
         self._throttles[:] = np.nan
         self._throttles[0, 0, number // len(_LEVELS)] = [*_LEVELS.values()][number % len(_LEVELS)]
 

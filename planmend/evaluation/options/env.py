@@ -1,7 +1,6 @@
 """An environment whose actions are a grid world's abstract operators."""
 
 from numbers import Real
-from operator import index as as_index
 from typing import Any, SupportsFloat
 
 import gymnasium
@@ -11,6 +10,7 @@ from gymnasium.utils import RecordConstructorArgs
 from planmend.domains.abstraction import Intent
 from planmend.domains.rules import CellIs, ItemSet
 from planmend.domains.traits import FRONT
+from planmend.envs.action_ids import action_id
 from planmend.envs.grid import kernel as k
 from planmend.envs.grid.env import GridEnv
 from planmend.errors import InputError
@@ -129,15 +129,7 @@ class Options(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
     def step(self, action: Any) -> Result:
         self._base._require_reset()
         self._catch_up()
-        try:
-            number = as_index(action)
-        except TypeError:
-            number = -1
-        if not 0 <= number < len(self._names):
-            raise InputError(
-                f"the action must be an id from 0 to {len(self._names) - 1}, not {action!r}; "
-                "the wrapper's action_names lists them"
-            )
+        number = action_id(action, len(self._names), "the wrapper's action_names")
         if number >= self._option_count:
             reward, terminated, truncated, info = self._take(number - self._option_count)
             info = {**info, "primitive_steps": 1}
